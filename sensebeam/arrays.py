@@ -44,6 +44,13 @@ def ranges(starts: Array, lengths: Array) -> Array:
     return np.repeat(starts - offsets[:-1], lengths) + np.arange(offsets[-1])
 
 
+def padded_runs(offsets: Array, chosen: Array) -> tuple[Array, Array]:
+    """The chosen runs' positions as rows, padded with their last, and which of them are real."""
+    starts, ends = offsets[chosen, None], offsets[chosen + 1, None]
+    positions = starts + np.arange((ends - starts).max())
+    return np.minimum(positions, ends - 1), positions < ends
+
+
 def flat(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """A table's column in one piece."""
     return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column

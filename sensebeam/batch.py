@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,13 @@ from sensebeam.arrays import Array, hash_strings, offsets_of, ranges, run_ids
 from sensebeam.lexicon import Lexicon
 
 NO_FRAME = -1
+
+
+class SecondReadings(NamedTuple):
+    """How the front end would have read the tokens, had it taken another part of speech."""
+
+    batch: "Batch"
+    lead: Array  # per token: the log odds of the first reading; infinite where there is no other
 
 
 @dataclass(frozen=True)
@@ -32,6 +39,7 @@ class Batch:
     pos: Array  # int8: NOUN to ADVERB, or NO_POS for function words and punctuation
     entry: Array  # int32, or -1
     frame: Array  # int8 subcategorisation frame, or NO_FRAME
+    second: SecondReadings | None = None
 
     @classmethod
     def from_entries(cls, lexicon: Lexicon, entry: Array, **columns: Any) -> Self:
@@ -49,11 +57,26 @@ class Batch:
     def with_fixed_senses(self, senses: Array) -> Self:
         """Leaves each token whose `senses` value is not -1 with that one candidate."""
         fixed = senses >= 0
-        lengths = np.where(fixed, 1, self.polysemy)
-        starts = np.where(
-            fixed, len(self.candidates) + np.arange(len(senses)), self.token_candidates[:-1]
+        batch = self._with_candidates(fixed, np.arange(len(senses) + 1), senses.astype(np.int32))
+        if self.second is None:
+            return batch
+        lead = np.where(fixed, np.inf, self.second.lead)
+        return replace(batch, second=self.second._replace(lead=lead))
+
+    def with_readings(self, other: "Batch", taken: Array) -> Self:
+        """Reads the `taken` tokens as `other` does, which has the same tokens."""
+        return replace(
+            self._with_candidates(taken, other.token_candidates, other.candidates),
+            pos=np.where(taken, other.pos, self.pos),
+            entry=np.where(taken, other.entry, self.entry),
+            frame=np.where(taken, other.frame, self.frame),
+            second=None,
         )
-        pool = np.concatenate([self.candidates, senses.astype(np.int32)])
+
+    def _with_candidates(self, taken: Array, offsets: Array, candidates: Array) -> Self:
+        lengths = np.where(taken, np.diff(offsets), self.polysemy)
+        starts = np.where(taken, len(self.candidates) + offsets[:-1], self.token_candidates[:-1])
+        pool = np.concatenate([self.candidates, candidates])
         return replace(
             self, token_candidates=offsets_of(lengths), candidates=pool[ranges(starts, lengths)]
         )

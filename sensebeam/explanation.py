@@ -65,9 +65,8 @@ def _entries(lexicon: Lexicon, morphology: Morphology, form: str, pos: int) -> l
 def explain(tagger: Tagger, text: str, word: str) -> list[dict[str, Any]]:
     """For each use of the word, its candidates from best to worst, with the evidence for each."""
     lexicon, method = tagger.lexicon, tagger.method
-    batch = tagger.front_end.analyse([text])
+    batch, scores = tagger.read(tagger.front_end.analyse([text]))
     tokens = _uses(batch, lexicon, word)
-    scores = method.score(batch)
     sources = method.explain(batch) if hasattr(method, "explain") else {}
     best = best_in_runs(scores, batch.token_candidates)
     graph = Graph.open(tagger.home)

@@ -39,10 +39,12 @@ def source_record(name: str, licence: str, paths: Iterable[Path]) -> dict[str, s
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[Path]:
+def reading(path: Path, *errors: type[Exception]) -> Iterator[Path]:
+    """For a part's file. `errors` are its reader's own."""
+    errors += (FileNotFoundError, ValueError, EOFError)
     try:
         yield path
-    except (FileNotFoundError, ValueError, EOFError):
+    except errors:
         raise NotBuiltError(f"{path} is damaged. Delete its folder and build it again.") from None
 
 
@@ -68,11 +70,11 @@ class Part:
         return self.manifest["fingerprint"]
 
     def array(self, name: str) -> NDArray[Any]:
-        with _reading(self.path / f"{name}.npy") as path:
+        with reading(self.path / f"{name}.npy") as path:
             return np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
 
     def table(self, name: str) -> pa.Table:
-        with _reading(self.path / f"{name}.arrow") as path:
+        with reading(self.path / f"{name}.arrow") as path:
             return pa.ipc.open_file(pa.memory_map(str(path))).read_all()
 
 
@@ -119,7 +121,7 @@ class Home:
         return [name for name in (*GRAPH_PARTS, *models) if self.manifest(name) is not None]
 
     def manifest(self, name: str) -> dict[str, Any] | None:
-        with _reading(self.folder(name) / MANIFEST) as path:
+        with reading(self.folder(name) / MANIFEST) as path:
             return json.loads(path.read_text(encoding="utf-8")) if path.exists() else None
 
     def problem(self, name: str) -> str | None:

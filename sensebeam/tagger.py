@@ -58,9 +58,15 @@ class Tagger:
     def tag_texts(self, texts: Sequence[str]) -> pa.Table:
         return self.tag_batch(self.front_end.analyse(texts))
 
+    def read(self, batch: Batch) -> tuple[Batch, Array]:
+        """The batch, in which the method may have read some words anew, and its scores."""
+        if hasattr(self.method, "reread"):
+            return self.method.reread(batch)
+        return batch, self.method.score(batch)
+
     def tag_batch(self, batch: Batch) -> pa.Table:
         """One row per tagged word, in text order; with `top_k`, one per ranked sense."""
-        scores = self.method.score(batch)
+        batch, scores = self.read(batch)
         chosen, rank = self._choose(batch, scores)
         lexicon = self.lexicon
         token = batch.candidate_token[chosen]

@@ -16,7 +16,7 @@ from sensebeam.arrays import Array, best_in_runs
 from sensebeam.corpus import TaggedCorpus
 from sensebeam.home import Recipe, source_record
 from sensebeam.neural import TAGGING_PACKAGES, TRAINING_PACKAGES, require
-from sensebeam.neural.combiner import Evidence, fit_weights
+from sensebeam.neural.combiner import INPUTS, Evidence, fit_weights
 from sensebeam.neural.sizes import GLOSS_ENCODER, LICENCES, size_of
 from sensebeam.pipelines.training import Job, corpus, hybrid
 from sensebeam.progress import say
@@ -34,7 +34,7 @@ def train(job: Job) -> None:
     require(TAGGING_PACKAGES)
     train_encoder(job)
     hybrid.train(job)
-    recipe = Recipe("neural", ("encoder", "hybrid"))
+    recipe = Recipe("neural", ("encoder", "hybrid"), settings={"inputs": list(INPUTS)})
     if job.home.is_current(recipe):
         return
     say("Weighing the encoder against hybrid on held-out documents")
@@ -90,7 +90,6 @@ def train_encoder(job: Job) -> None:
         say("Training without tagged glosses. `sensebeam fetch glosstag` or --sources adds them.")
     require(TRAINING_PACKAGES)
     from sensebeam.neural import training
-    from sensebeam.neural.export import export
 
     whole = TaggedCorpus.open(home, job.lexicon)
     ignored = _is_held_out(whole.tokens) | _is_name(whole.tokens)
@@ -103,9 +102,7 @@ def train_encoder(job: Job) -> None:
     work = _work_folder(job, recipe)
     with home.build(recipe) as draft:  # whose lock also guards the checkpoint
         work.mkdir(parents=True, exist_ok=True)
-        trained = training.train_encoder(material, size, job.max_steps, work)
-        say("Exporting the encoder to ONNX")
-        export(trained.words, trained.tokenizer, draft.path, size.scale_rows)
+        trained = training.train_encoder(material, size, job.max_steps, work, draft.path)
         draft.save_arrays(trained.arrays)
         draft.counts.update(trained.counts)
     shutil.rmtree(work, ignore_errors=True)

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, flat
 from sensebeam.batch import Batch
+from sensebeam.lexicon import NO_POS, pos_codes
 from sensebeam.resources.corpus.analysis import Analysed
 from sensebeam.resources.corpus.documents import Document
 from sensebeam.resources.corpus.fields import as_text
@@ -124,11 +125,13 @@ def _new_conllu(analysed: Analysed, tags: pa.Table, schema: pa.Schema) -> pa.Str
     space = pc.if_else(pa.array(touches_next), "SpaceAfter=No", pa.scalar(None, pa.string()))
     sense = _spread(_misc(tags), token, size)
     misc = pc.coalesce(pc.binary_join_element_wise(space, sense, "|"), space, sense, "_")
+    pos, tagged = batch.pos.copy(), pos_codes(tags["pos"])  # a method may correct the front end
+    pos[token] = np.where(tagged == NO_POS, pos[token], tagged)
     columns = [
         pa.array(np.arange(size) - firsts[batch.token_sentence] + 1).cast(pa.string()),
         _forms(batch),
         _spread(flat(tags["lemma"]), token, size).fill_null("_"),
-        _UNIVERSAL_TAGS.take(batch.pos),
+        _UNIVERSAL_TAGS.take(pos),
         "_\t_\t_\t_\t_",
         misc,
     ]

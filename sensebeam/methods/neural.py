@@ -15,7 +15,11 @@ from sensebeam.neural.combiner import INPUTS, Evidence
 from sensebeam.options import Options
 
 if TYPE_CHECKING:
-    from sensebeam.neural.encoder import Encoder
+    from sensebeam.neural.encoder import Encoder, WordVectors
+
+# The log odds of the front end's reading are its own and the encoder's, each with a weight.
+FRONT_END_WEIGHT, ENCODER_WEIGHT = 0.6, 0.6
+_SURE = 5.0  # a lead at which the front end is not questioned
 
 
 @dataclass(frozen=True)
@@ -25,10 +29,26 @@ class Neural:
     weights: Array
     calibrated: bool = True
 
-    def score(self, batch: Batch) -> Array:
+    def score(self, batch: Batch, words: "WordVectors | None" = None) -> Array:
         if not len(batch.candidates):
             return np.empty(0, np.float32)
-        return self._evidence(batch).probabilities(self.weights).astype(np.float32)
+        return self._evidence(batch, words).probabilities(self.weights).astype(np.float32)
+
+    def reread(self, batch: Batch) -> tuple[Batch, Array]:
+        """The batch with the parts of speech that the encoder corrects, and its scores.
+
+        A doubtful word's scores sum to the probability of its part of speech.
+        """
+        if batch.second is None:
+            return batch, self.score(batch)
+        second, lead = batch.second
+        doubtful = lead < _SURE
+        words = self.encoder.read(batch, doubtful | (batch.polysemy > 1))
+        opinion = self.encoder.pos_odds(words, batch.pos, np.where(doubtful, second.pos, batch.pos))
+        odds = np.where(doubtful, FRONT_END_WEIGHT * lead + ENCODER_WEIGHT * opinion, np.inf)
+        batch = batch.with_readings(second, odds < 0)
+        certainty = (1 / (1 + np.exp(-np.abs(odds)))).astype(np.float32)
+        return batch, self.score(batch, words) * certainty[batch.candidate_token]
 
     def explain(self, batch: Batch) -> dict[str, Array]:
         """For each source, what each candidate's score gains over the word's other candidates."""
@@ -45,8 +65,8 @@ class Neural:
                 gains[name] = gains.get(name, 0) + gain * weights[name]
         return {name: gain.astype(np.float32) for name, gain in gains.items()}
 
-    def _evidence(self, batch: Batch) -> Evidence:
-        scores = self.encoder.score(batch)
+    def _evidence(self, batch: Batch, words: "WordVectors | None" = None) -> Evidence:
+        scores = self.encoder.score(batch, words)
         return Evidence.gather(batch, scores, self.hybrid.score(batch), self.encoder.sense_tags)
 
 

@@ -4,15 +4,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sensebeam.arrays import Array, softmax_in_runs
+from sensebeam.arrays import Array, kernel, softmax_in_runs
 from sensebeam.batch import Batch
 from sensebeam.neural.priors import document_groups, log_shares
 
 # Each input's weight before any fitting.
-INPUTS = {"encoder": 0.7, "discourse": 0.5, "frequency": 0.2, "definitions": 0.1, "hybrid": 0.4}
+INPUTS = {
+    "encoder": 0.6,
+    "discourse": 0.0,
+    "near uses": 1.0,
+    "frequency": 0.1,
+    "definitions": 0.1,
+    "hybrid": 0.6,
+}
 _LEAST_PROBABILITY = 1e-6
 _HALF_KNOWN = 10  # tags of a lemma
 _HALF_HEARD = 2  # other uses of a lemma in the document
+REACH = 250  # tokens over which the weight of another use falls by a factor of e
 _PULL = 2.0  # of the weights toward INPUTS, which matters only for a small corpus
 
 
@@ -35,8 +43,10 @@ class Evidence:
         others = np.bincount(groups)[groups] - 1
         discourse = (np.bincount(groups, belief)[groups] - belief) / (others + _HALF_HEARD)
         hybrid = np.log(np.maximum(hybrid, _LEAST_PROBABILITY))
+        joint = softmax_in_runs(INPUTS["encoder"] * scores + INPUTS["hybrid"] * hybrid, offsets)
+        near = near_mean(joint.astype(np.float64), groups, batch.candidate_token)
         known = np.bincount(batch.candidate_token, in_corpus)[batch.candidate_token]
-        inputs = np.stack([scores, discourse, frequency, definitions, hybrid])
+        inputs = np.stack([scores, discourse, near, frequency, definitions, hybrid])
         return cls(inputs, _HALF_KNOWN / (known + _HALF_KNOWN), offsets)
 
     def weights(self, weights: Array) -> Array:
@@ -45,6 +55,22 @@ class Evidence:
 
     def probabilities(self, weights: Array) -> Array:
         return softmax_in_runs((self.inputs * self.weights(weights)).sum(0), self.offsets)
+
+
+@kernel
+def near_mean(values: Array, groups: Array, tokens: Array) -> Array:
+    """The mean of each value's fellows in its group, by nearness, with a 0 of full weight."""
+    sums, weights = np.zeros(len(values)), np.ones(len(values))
+    for first, stop, step in ((0, len(values), 1), (len(values) - 1, -1, -1)):
+        total, weight, last = np.zeros((3, len(values)))
+        for at in range(first, stop, step):
+            group = groups[at]
+            fade = np.exp(-abs(tokens[at] - last[group]) / REACH)
+            sums[at] += total[group] * fade
+            weights[at] += weight[group] * fade
+            total[group] = total[group] * fade + values[at]
+            weight[group], last[group] = weight[group] * fade + 1, tokens[at]
+    return sums / weights
 
 
 def fit_weights(evidence: Evidence, gold: Array) -> Array:

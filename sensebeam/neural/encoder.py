@@ -1,20 +1,28 @@
 """Scores candidates with the exported encoder, in ONNX Runtime."""
 
 from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import onnxruntime
+from onnxruntime.capi.onnxruntime_pybind11_state import InvalidProtobuf, NoSuchFile
 from tokenizers import Tokenizer
 
 from sensebeam.arrays import Array, ranges, simd_kernel
 from sensebeam.batch import Batch
 from sensebeam.errors import SensebeamError
-from sensebeam.home import Part
+from sensebeam.home import Part, reading
 from sensebeam.neural.windows import WindowCutter, Windows
 
-FLOAT_MODEL, INT8_MODEL, TOKENIZER = "float32.onnx", "int8.onnx", "tokenizer.json"
+CONTEXT, WORDS, TOKENIZER = "context", "words", "tokenizer.json"
 _CUDA = "CUDAExecutionProvider"
 _WINDOWS_A_RUN = 16
+
+
+class WordVectors(NamedTuple):
+    tokens: Array
+    vectors: Array
 
 
 class Encoder:
@@ -26,27 +34,45 @@ class Encoder:
 
     def __init__(self, part: Part, device: str = "cpu", quantised: bool = True) -> None:
         self._quantised = quantised and device == "cpu"
-        model = part.path / (INT8_MODEL if self._quantised else FLOAT_MODEL)
-        self._session = _open_session(str(model), device)
+        sessions = []
+        for half in (CONTEXT, WORDS):
+            path = part.path / model_file(half, self._quantised)
+            with reading(path, NoSuchFile, InvalidProtobuf):
+                sessions.append(open_session(path, device))
+        self._context, self._words = sessions
         self._cutter = WindowCutter(Tokenizer.from_file(str(part.path / TOKENIZER)))
         self._vectors = part.array("vectors")
         self._sense_row = part.array("sense_row")
+        self._parts_of_speech = part.array("parts_of_speech")
         self.sense_tags = part.array("sense_tags")  # learnt from: in the corpus, and in definitions
 
-    def score(self, batch: Batch) -> Array:
+    def read(self, batch: Batch, wanted: Array | None = None) -> WordVectors:
+        """`wanted` says which tokens to read. Default: those with several candidates."""
+        windows = self._cutter.cut(batch, wanted)
+        vectors = np.empty((len(windows.words), self._vectors.shape[1]), np.float32)
+        for words, found in (self._singly if self._quantised else self._by_length)(windows):
+            vectors[words] = found
+        return WordVectors(windows.words, vectors)
+
+    def score(self, batch: Batch, words: WordVectors | None = None) -> Array:
         """How well each candidate fits its context, as a logit; 0 for a word's only candidate."""
-        windows = self._cutter.cut(batch)
         rows = self._sense_row[batch.candidates]
         scores = np.zeros(len(rows), np.float32)
-        for words, vectors in (self._singly if self._quantised else self._by_length)(windows):
-            _dot(words, vectors, batch.token_candidates, rows, self._vectors, scores)
-        return scores
+        _dot(*(words or self.read(batch)), batch.token_candidates, rows, self._vectors, scores)
+        return scores * (batch.polysemy > 1)[batch.candidate_token]
 
-    def _singly(self, windows: Windows) -> Iterator[tuple[Array, Array]]:
+    def pos_odds(self, words: WordVectors, pos: Array, other: Array) -> Array:
+        """For each token, the log odds of `pos` against `other`; 0 if it was not read."""
+        odds, tokens = np.zeros(len(pos), np.float32), words.tokens
+        logits = np.einsum("wd,pd->pw", words.vectors, self._parts_of_speech)
+        odds[tokens] = np.choose(pos[tokens], logits) - np.choose(other[tokens], logits)
+        return odds
+
+    def _singly(self, windows: Windows) -> Iterator[tuple[slice, Array]]:
         for window in range(len(windows)):
             pieces = windows.pieces[None, slice(*windows.window_pieces[window : window + 2])]
             words = slice(*windows.window_words[window : window + 2])
-            yield windows.words[words], self._run(pieces, windows.position[words])
+            yield words, self._run(pieces, windows.position[None, words])
 
     def _by_length(self, windows: Windows) -> Iterator[tuple[Array, Array]]:
         lengths, counts = np.diff(windows.window_pieces), np.diff(windows.window_words)
@@ -57,14 +83,20 @@ class Encoder:
                 pieces = windows.pieces[starts[:, None] + np.arange(length)]
                 words = ranges(windows.window_words[chosen], counts[chosen])
                 wanted = np.repeat(np.arange(len(chosen)) * length, counts[chosen])
-                vectors = self._run(pieces, np.arange(pieces.size))
-                yield windows.words[words], vectors[wanted + windows.position[words]]
+                vectors = self._run(pieces, np.indices(pieces.shape)[1])
+                yield words, vectors[wanted + windows.position[words]]
 
-    def _run(self, pieces: Array, wanted: Array) -> Array:
-        return self._session.run(None, {"pieces": pieces, "wanted": wanted})[0]
+    def _run(self, pieces: Array, positions: Array) -> Array:
+        [context] = self._context.run(None, {"pieces": pieces})
+        [vectors] = self._words.run(None, {"context": context, "positions": positions})
+        return vectors.reshape(positions.size, -1)
 
 
-def _open_session(model: str, device: str) -> onnxruntime.InferenceSession:
+def model_file(half: str, quantised: bool) -> str:
+    return f"{half}-{'int8' if quantised else 'float32'}.onnx"
+
+
+def open_session(model: Path, device: str = "cpu") -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # workers are the unit of parallelism
     options.log_severity_level = 3

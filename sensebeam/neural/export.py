@@ -1,19 +1,22 @@
-"""Writes a trained encoder as ONNX: in float32 for a GPU, and in int8 for a CPU."""
+"""Writes the encoder's halves as ONNX: in float32 for a GPU, and in int8 for a CPU."""
 
 import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from pathlib import Path
 
 import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
-from tokenizers import Tokenizer
 from torch import Tensor, nn
 
-from sensebeam.neural.encoder import FLOAT_MODEL, INT8_MODEL, TOKENIZER
-from sensebeam.neural.network import WordEncoder
+from sensebeam.neural.encoder import CONTEXT, WORDS, model_file
+from sensebeam.neural.word_encoder import ContextEncoder, WordEncoder
+from sensebeam.neural.word_layers import Places
+
+_HAS_OUTLIERS = "mlp.Wo"  # in ModernBERT, a few pieces' inputs to this map dwarf the others'
 
 
 class _RowScaled(nn.Module):
@@ -29,22 +32,40 @@ class _RowScaled(nn.Module):
         return mapped if self.linear.bias is None else mapped + self.linear.bias
 
 
-def export(words: WordEncoder, tokenizer: Tokenizer, folder: Path, scale_rows: bool) -> None:
-    """Changes `words`, though not what it computes."""
-    for name, module in list(words.named_modules()):
-        if scale_rows and isinstance(module, nn.Linear):
-            words.set_submodule(name, _RowScaled(module))
-    tokenizer.save(str(folder / TOKENIZER))
-    words.transformer.set_attn_implementation("eager")  # which exports as fewer operations
-    example = (torch.ones((2, 9), dtype=torch.int64), torch.tensor([1, 4, 12]))
+class _Unpadded(nn.Module):
+    def __init__(self, words: WordEncoder) -> None:
+        super().__init__()
+        self.words = words
+
+    def forward(self, context: Tensor, positions: Tensor) -> Tensor:
+        return self.words(context, Places(positions))
+
+
+def export_context(context: ContextEncoder, folder: Path) -> None:
+    context.transformer.set_attn_implementation("eager")  # which exports as fewer operations
+    _export(context, {"pieces": torch.ones((2, 9), dtype=torch.int64)}, folder, CONTEXT)
+
+
+def export_words(words: WordEncoder, folder: Path) -> None:
+    example = {
+        "context": torch.ones((2, 9, words.projection.in_features)),
+        "positions": torch.ones((2, 3), dtype=torch.int64),
+    }
+    _export(_Unpadded(words), example, folder, WORDS)
+
+
+def _export(half: nn.Module, example: dict[str, Tensor], folder: Path, name: str) -> None:
+    half = deepcopy(half).cpu().eval()
+    for part, module in list(half.named_modules()):
+        if isinstance(module, nn.Linear) and part.endswith(_HAS_OUTLIERS):
+            half.set_submodule(part, _RowScaled(module))
     free = torch.export.Dim.DYNAMIC
     with _quiet():
         program = torch.onnx.export(
-            words.eval(),
-            example,
-            input_names=["pieces", "wanted"],
-            output_names=["vectors"],
-            dynamic_shapes=({0: free, 1: free}, {0: free}),
+            half,
+            tuple(example.values()),
+            input_names=list(example),
+            dynamic_shapes=[{0: free, 1: free}] * len(example),
             opset_version=20,
             verbose=False,
         )
@@ -53,11 +74,11 @@ def export(words: WordEncoder, tokenizer: Tokenizer, folder: Path, scale_rows: b
         for node in model.graph.node:
             del node.metadata_props[:]  # stack traces, with this machine's paths
         del model.graph.value_info[:]
-        onnx.save(model, folder / FLOAT_MODEL)
+        onnx.save(model, folder / model_file(name, quantised=False))
         # Weights keep to 7 bits, since without VNNI the CPU's products of 8 by 8 bits saturate.
         quantize_dynamic(
             model,
-            folder / INT8_MODEL,
+            folder / model_file(name, quantised=True),
             op_types_to_quantize=["MatMul"],
             per_channel=True,
             reduce_range=True,

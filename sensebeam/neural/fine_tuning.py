@@ -1,63 +1,106 @@
 """The training loop, with checkpoints."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
-from sensebeam.arrays import Array, ranges
+from sensebeam.arrays import Array, padded_runs
+from sensebeam.lexicon import NO_POS
 from sensebeam.neural.lessons import KINDS, Lesson, Step
-from sensebeam.neural.network import SynsetEncoder, WordEncoder
+from sensebeam.neural.synset_encoder import SynsetEncoder
+from sensebeam.neural.word_encoder import WordEncoder, fit_linear
+from sensebeam.neural.word_layers import Places
 from sensebeam.progress import bar, say
 
 CHECKPOINT_SECONDS = 180
-_HEAD_RATE = 3e-4
+_HEAD_RATE = 6e-4
+_AIM_RIDGE = 0.3
+_POS_SCALE = 32
+_POS_WEIGHT = 0.3
+_OTHERS_WEIGHT = 0.15
 
 
 class Learner(nn.Module):
-    def __init__(self, words: WordEncoder, synsets: SynsetEncoder, sense_row: Array) -> None:
-        """`sense_row` is where `synsets` has each sense's synset."""
+    def __init__(
+        self,
+        words: WordEncoder,
+        synsets: SynsetEncoder,
+        sense_row: Array,
+        lessons: Mapping[str, Lesson],
+        contexts: Mapping[str, Array],
+    ) -> None:
+        """`sense_row` is where `synsets` has each sense. `contexts` has the pieces' states."""
         super().__init__()
+        self.lessons, self.contexts = lessons, contexts
         self.words, self.synsets, self.sense_row = words, synsets, sense_row
         # How far each of KINDS follows each prior. Examples show rare senses as often as common.
         self.trust = nn.Parameter(torch.tensor([[0.7, 0.2], [0.1, 0.1], [0.1, 0.8]]))
+        self.parts_of_speech = nn.Parameter(torch.zeros(NO_POS, words.projection.out_features))
 
-    def loss(self, kind: str, lesson: Lesson, chosen: Array) -> tuple[Tensor, float]:
-        """The weighted cross-entropy of the words in the chosen windows, and their weight."""
-        windows, batch = lesson.windows, lesson.batch
+    def pos_vectors(self) -> Tensor:
+        return _POS_SCALE * self.parts_of_speech
 
-        def tensor(array: Array) -> Tensor:
-            return torch.as_tensor(array, device=self.trust.device)
+    @torch.no_grad()
+    def aim_at_glosses(self, sample: Iterable[Step]) -> None:
+        """Starts the words' projection where it best gives their senses' vectors."""
+        states, rows = [], []
+        for step in sample:
+            batch, gold = self.lessons[step.kind].batch, self.lessons[step.kind].gold
+            context, places, tokens = self._inputs(step)
+            ambiguous = batch.polysemy[tokens] > 1
+            states.append(self.words.states(context, places)[self._tensor(ambiguous)])
+            first_gold = np.searchsorted(batch.candidate_token[gold], tokens[ambiguous])
+            rows.append(self.sense_row[batch.candidates[gold][first_gold]])
+        aims = functional.normalize(self.synsets(np.concatenate(rows)))
+        weight, bias = fit_linear(torch.cat(states), aims - aims.mean(0), _AIM_RIDGE)
+        # At this scale Adam's steps turn the vectors about as fast as they do the layers' states.
+        scale = weight.shape[0] ** 0.5 / weight.norm()
+        self.words.projection.weight.copy_(weight * scale)
+        self.words.projection.bias.copy_(bias * scale)
 
-        pieces, mask = _padded(windows.window_pieces[chosen], windows.window_pieces[chosen + 1])
-        counts = windows.window_words[chosen + 1] - windows.window_words[chosen]
-        words = ranges(windows.window_words[chosen], counts)
-        wanted = np.repeat(np.arange(len(chosen)) * mask.shape[1], counts) + windows.position[words]
-        vectors = self.words(tensor(windows.pieces[pieces]), tensor(wanted), tensor(mask))
-
-        tokens = windows.words[words]
-        slots, real = _padded(batch.token_candidates[tokens], batch.token_candidates[tokens + 1])
+    def loss(self, step: Step) -> tuple[Tensor, float]:
+        """The weighted cross-entropy of the step's words, and their weight."""
+        kind, tensor = step.kind, self._tensor
+        lesson, batch = self.lessons[kind], self.lessons[kind].batch
+        context, places, tokens = self._inputs(step)
+        vectors = self.words(context, places)
+        slots, real = padded_runs(batch.token_candidates, tokens)
         rows, column = np.unique(self.sense_row[batch.candidates[slots]], return_inverse=True)
-        scores = (vectors @ self.synsets(rows).T).gather(1, tensor(column))
+        with_all = vectors @ self.synsets(rows).T
+        scores = with_all.gather(1, tensor(column))
+        gold = tensor(real & lesson.gold[slots])
+        among_all = with_all.logsumexp(1) - scores.masked_fill(~gold, -torch.inf).logsumexp(1)
+        among_all = among_all * tensor(batch.polysemy[tokens] > 1)
         scores = scores + tensor(lesson.priors[slots]) @ self.trust[KINDS.index(kind)]
         every = scores.masked_fill(tensor(~real), -torch.inf).logsumexp(1)
         right = scores.masked_fill(tensor(~(real & lesson.gold[slots])), -torch.inf).logsumexp(1)
         weight = lesson.weight[tokens]
-        return (every - right) @ tensor(weight), float(weight.sum())
+        logits, pos = vectors @ self.pos_vectors().T, tensor(batch.pos[tokens]).long()
+        pos_loss = functional.cross_entropy(logits, pos, reduction="none")
+        return (every - right + _OTHERS_WEIGHT * among_all + _POS_WEIGHT * pos_loss) @ tensor(
+            weight
+        ), float(weight.sum())
 
+    def _inputs(self, step: Step) -> tuple[Tensor, Places, Array]:
+        """The step's windows as WordEncoder takes them, and the tokens of its vectors."""
+        windows = self.lessons[step.kind].windows
+        pieces, real_pieces = padded_runs(windows.window_pieces, step.windows)
+        words, real_words = padded_runs(windows.window_words, step.windows)
+        places = Places(*map(self._tensor, (windows.position[words], real_words, real_pieces)))
+        context = self._tensor(self.contexts[step.kind][pieces]).float()
+        return context, places, windows.words[words[real_words]]
 
-def _padded(starts: Array, ends: Array) -> tuple[Array, Array]:
-    """The ranges as rows, padded with their last element, and which elements are real."""
-    indices = starts[:, None] + np.arange((ends - starts).max())
-    return np.minimum(indices, ends[:, None] - 1), indices < ends[:, None]
+    def _tensor(self, array: Array) -> Tensor:
+        return torch.as_tensor(array, device=self.trust.device)
 
 
 def fine_tune(
     learner: Learner,
-    lessons: Mapping[str, Lesson],
     plan: Sequence[Step],
     rate: float,
     checkpoint: Path,
@@ -83,14 +126,14 @@ def fine_tune(
         del state
         say(f"Resuming at step {done:,} of {len(plan):,}")
 
-    learner.eval()  # no dropout: it is slow on a CPU, and no text is seen more than twice
+    learner.eval()  # no dropout: it is slow on a CPU, and text is seen only a few times
     losses: dict[str, float] = {}
     saved = time.monotonic()
     steps = bar(range(done, len(plan)), "Training the encoder", initial=done, total=len(plan))
     for step in steps:
         kind, pace = plan[step].kind, plan[step].pace
         adam.param_groups[0]["lr"], adam.param_groups[1]["lr"] = pace * rate, pace * _HEAD_RATE
-        loss, weight = learner.loss(kind, lessons[kind], plan[step].windows)
+        loss, weight = learner.loss(plan[step])
         loss.backward()
         nn.utils.clip_grad_norm_(body + head, 1.0)
         adam.step()

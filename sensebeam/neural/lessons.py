@@ -13,7 +13,6 @@ from sensebeam.neural.windows import WindowCutter, Windows
 
 KINDS = ("corpus", "examples", "definitions")
 _COUNTED = ("corpus", "definitions")
-_PIECES_A_STEP = 700
 _WARM_UP_STEPS = 100
 _COMMON = 50  # a lemma with more tags than this is weighted down
 
@@ -60,7 +59,7 @@ def make_lessons(
             if counted == kind:
                 counts = other_documents_counts(batch, gold)
             priors.append(log_shares(counts, batch))
-        tagged = (np.bincount(batch.candidate_token, gold, len(batch)) > 0) & (batch.polysemy > 1)
+        tagged = np.bincount(batch.candidate_token, gold, len(batch)) > 0
         _, lemma, uses = np.unique(batch.entry[tagged], return_inverse=True, return_counts=True)
         weight = np.zeros(len(batch), np.float32)
         weight[tagged] = np.minimum(1, np.sqrt(_COMMON / uses[lemma]))
@@ -87,7 +86,7 @@ def plan_steps(
             thousands = np.cumsum(lengths[lesson.ranking]) / 1000
             chosen = random.permutation(lesson.ranking[(first < thousands) & (thousands <= last)])
             chosen = chosen[np.argsort(lengths[chosen], kind="stable")]  # so little is padding
-            step = np.cumsum(lengths[chosen]) // _PIECES_A_STEP
+            step = np.cumsum(lengths[chosen]) // size.pieces_a_step
             parts = np.split(chosen, np.flatnonzero(np.diff(step)) + 1)
             steps += [(kind, windows) for windows in parts if len(windows)]
         plan += [steps[index] for index in random.permutation(len(steps))]

@@ -9,33 +9,36 @@ GLOSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 @dataclass(frozen=True)
 class Size:
     encoder: str
-    layers: int  # how many of the top layers learn
+    # A slice of its layers, which are trained. Those below are frozen, and those above dropped.
+    word_layers: tuple[int, int]
+    neurons: tuple[float, float]  # the share that a frozen layer keeps, and a word layer
     rate: float
-    scale_rows: bool  # for int8: slower, but needed where a few activations dwarf the rest
+    pieces_a_step: int
     # For each kind of text, ranked by what it teaches, the stretch to read, in thousands of pieces.
     passes: tuple[dict[str, tuple[int, int]], ...]
 
 
-_FIRST_PASS = {"corpus": (0, 480), "examples": (0, 300), "definitions": (0, 480)}
 SIZES = {
     "small": Size(
-        GLOSS_ENCODER,
-        layers=4,
-        rate=1.5e-4,
-        scale_rows=False,
+        "sentence-transformers/all-MiniLM-L12-v2",
+        word_layers=(2, 6),
+        neurons=(0.5, 0.625),
+        rate=4e-4,
+        pieces_a_step=700,
         passes=(
-            _FIRST_PASS,
-            {"corpus": (0, 650), "examples": (0, 200), "definitions": (480, 1000)},
+            {"corpus": (0, 750), "examples": (0, 400), "definitions": (600, 1350)},
+            {"corpus": (0, 700), "examples": (0, 400), "definitions": (0, 600)},
         ),
     ),
     "base": Size(
         "answerdotai/ModernBERT-base",
-        layers=10,
-        rate=7e-5,
-        scale_rows=True,
+        word_layers=(-6, -1),
+        neurons=(1, 1),
+        rate=2e-4,
+        pieces_a_step=1400,
         passes=(
-            _FIRST_PASS,
-            {"corpus": (0, 600), "examples": (0, 100), "definitions": (480, 600)},
+            {"corpus": (0, 750), "examples": (0, 400), "definitions": (0, 950)},
+            {"corpus": (0, 600), "examples": (0, 400), "definitions": (0, 250)},
         ),
     ),
 }

@@ -1,7 +1,6 @@
-"""Trains an encoder, from the pretrained model to the learner that export takes."""
+"""Trains an encoder, from the pretrained model to its ONNX files."""
 
-import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,20 +8,26 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
-from tokenizers import Tokenizer
 
-from sensebeam.arrays import Array
+from sensebeam.arrays import Array, padded_runs
 from sensebeam.corpus import TaggedCorpus
 from sensebeam.errors import SensebeamError
 from sensebeam.lexicon import Lexicon
+from sensebeam.neural.contexts import read_contexts
+from sensebeam.neural.encoder import CONTEXT, TOKENIZER, model_file, open_session
+from sensebeam.neural.export import export_context, export_words
 from sensebeam.neural.fine_tuning import Learner, fine_tune
 from sensebeam.neural.glosses import ambiguous_synsets, gloss_vectors
-from sensebeam.neural.lessons import make_lessons, plan_steps, sense_tags
-from sensebeam.neural.network import SynsetEncoder, WordEncoder
+from sensebeam.neural.lessons import Lesson, Step, make_lessons, plan_steps, sense_tags
 from sensebeam.neural.sizes import GLOSS_ENCODER, Size
+from sensebeam.neural.synset_encoder import SynsetEncoder
 from sensebeam.neural.windows import WindowCutter
+from sensebeam.neural.word_encoder import WordEncoder, cut_in_two
+from sensebeam.neural.word_layers import LAYOUTS
 from sensebeam.neural.wordnet_text import WordNetText
 from sensebeam.progress import say
+
+_SAMPLE_PIECES = 20_000  # from which linear maps get their first values
 
 
 @dataclass(frozen=True)
@@ -38,7 +43,6 @@ class Material:
 @dataclass(frozen=True)
 class Trained:
     words: WordEncoder
-    tokenizer: Tokenizer
     arrays: dict[str, Array]
     counts: dict[str, int]
 
@@ -60,14 +64,21 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
         ) from None
 
 
-def train_encoder(material: Material, size: Size, max_steps: int | None, work: Path) -> Trained:
-    """Keeps its progress in the folder `work`, and goes on from what it finds there."""
+def train_encoder(
+    material: Material, size: Size, max_steps: int | None, work: Path, folder: Path
+) -> Trained:
+    """Writes its models to `folder`. Keeps its progress in `work`, and goes on from that."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
     say(f"Fine-tuning {size.encoder} on the {'GPU' if device == 'cuda' else 'CPU'}")
-    torch.manual_seed(0)
     lexicon, corpus = material.lexicon, material.corpus
     transformer, tokenizer = load_pretrained(size.encoder)
+    if transformer.config.model_type not in LAYOUTS:
+        raise SensebeamError(
+            f"The encoder '{size.encoder}' is a {transformer.config.model_type} model. "
+            f"Give --encoder one of these types: {', '.join(LAYOUTS)}."
+        )
     cutter = WindowCutter(tokenizer.backend_tokenizer)
+    cutter.tokenizer.save(str(folder / TOKENIZER))
     wordnet = WordNetText(lexicon)
     texts = {
         "corpus": (corpus.batch, corpus.gold),
@@ -77,30 +88,34 @@ def train_encoder(material: Material, size: Size, max_steps: int | None, work: P
     tags = sense_tags(texts, len(lexicon.sense_key))
     lessons = make_lessons(texts, tags, cutter)
     plan = plan_steps(lessons, size, max_steps)
-
+    sample = plan[: _SAMPLE_PIECES // size.pieces_a_step]
     synsets = ambiguous_synsets(lexicon)
-    if not (stored := work / "glosses.npy").exists():
-        model, gloss_tokenizer = load_pretrained(GLOSS_ENCODER)
-        np.save(
-            work / "draft.npy", gloss_vectors(lexicon, synsets, model.to(device), gloss_tokenizer)
-        )
-        os.replace(work / "draft.npy", stored)
-    glosses = np.load(stored)
+    glosses = _kept_glosses(lexicon, synsets, device, work / "glosses.npy")
     synset_row = np.zeros(len(lexicon.synset_id), np.int32)
     synset_row[synsets] = np.arange(len(synsets))
-    torch.manual_seed(0)  # the same whether or not the glosses were just encoded
+
+    say("Freezing the lower layers")
+    torch.manual_seed(0)
+    text = [_pieces(lessons[step.kind], step) for step in sample]
+    context, words = cut_in_two(transformer, size, text, glosses.shape[1])
+    export_context(context, folder)
     learner = Learner(
-        WordEncoder(transformer, glosses.shape[1]),
+        words,
         SynsetEncoder(synsets, glosses, material.pointers, lexicon.synset_lexfile),
         synset_row[lexicon.sense_synset],
+        lessons,
+        _contexts(lessons, plan, folder, work),
     ).to(device)
-    learner.words.train_only_top(size.layers)
-    fine_tune(learner, lessons, plan, size.rate, work / "checkpoint.pt")
+    learner.aim_at_glosses(sample)
+    fine_tune(learner, plan, size.rate, work / "checkpoint.pt")
 
+    say("Exporting the encoder to ONNX")
+    export_words(words, folder)
     with torch.no_grad():
         chunks = np.array_split(np.arange(len(synsets)), len(synsets) // 4096 + 1)
         vectors = torch.cat([learner.synsets(rows).cpu() for rows in chunks]).numpy()
     arrays = {"vectors": vectors, "sense_row": learner.sense_row, "sense_tags": tags}
+    arrays["parts_of_speech"] = learner.pos_vectors().detach().cpu().numpy()
     counts = {"steps": len(plan)}
     for kind, lesson in lessons.items():
         lengths = np.diff(lesson.windows.window_pieces)
@@ -108,4 +123,31 @@ def train_encoder(material: Material, size: Size, max_steps: int | None, work: P
         counts[f"{kind}_pieces"] = sum(
             int(lengths[step.windows].sum()) for step in plan if step.kind == kind
         )
-    return Trained(learner.words.cpu(), cutter.tokenizer, arrays, counts)
+    return Trained(words.cpu(), arrays, counts)
+
+
+def _kept_glosses(lexicon: Lexicon, synsets: Array, device: str, path: Path) -> Array:
+    if not path.exists():
+        model, tokenizer = load_pretrained(GLOSS_ENCODER)
+        draft = path.with_name("draft.npy")
+        np.save(draft, gloss_vectors(lexicon, synsets, model.to(device), tokenizer))
+        draft.replace(path)
+    return np.load(path)
+
+
+def _pieces(lesson: Lesson, step: Step) -> tuple[torch.Tensor, torch.Tensor]:
+    pieces, real = padded_runs(lesson.windows.window_pieces, step.windows)
+    return torch.tensor(lesson.windows.pieces[pieces]), torch.tensor(real)
+
+
+def _contexts(
+    lessons: Mapping[str, Lesson], plan: Sequence[Step], folder: Path, work: Path
+) -> dict[str, Array]:
+    """In int8: it is twice as fast, and the word layers learn to live with its errors."""
+    session = open_session(folder / model_file(CONTEXT, quantised=True))
+    contexts = {}
+    for kind, lesson in lessons.items():
+        if chosen := [step.windows for step in plan if step.kind == kind]:
+            needed, threads = np.unique(np.concatenate(chosen)), torch.get_num_threads()
+            contexts[kind] = read_contexts(session, lesson.windows, needed, work / kind, threads)
+    return contexts

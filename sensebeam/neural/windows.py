@@ -14,10 +14,17 @@ from sensebeam.batch import Batch
 PACKED = 80  # neighbouring sentences share a window up to this many pieces
 WIDTH = 128  # a longer sentence is cut
 MARGIN = 24  # pieces of context that a word has on each side of a cut
-_MOST_PIECES_A_TOKEN = 12
+_MOST_PIECES_A_TOKEN = 6
 
 # Corpora spell these in several ways, and the encoder should see one.
-_SPELLINGS = (("``|''|[“”]", '"'), ("[‘’`]", "'"), ("—", "--"), (r"[\s_]+", " "), ("^ | $", ""))
+_SPELLINGS = (
+    ("``|''|[“”]", '"'),
+    ("[‘’`]", "'"),
+    ("—", "--"),
+    (r"[\s_]+", " "),
+    ("^ | $", ""),
+    (r"^(\d{1,4})[\d.,]*$", r"\1"),  # further digits cost time and say nothing of senses
+)
 _UNSPACED = r"^([.,;:!?%)\]]+|(?i:n't|'(s|re|ve|ll|d|m)?))$"
 
 

@@ -29,10 +29,11 @@ class WordNetText:
         self._pos = lexicon.entry_pos.tolist()
         self._ambiguous = np.diff(lexicon.entry_senses)[lexicon.sense_entry] > 1
         self._entries = cache(Morphology(lexicon).entries)
+        self._own_senses = self._ambiguous_by(lexicon.sense_synset, np.arange(len(self._entry)))
 
     def examples(self) -> tuple[Batch, Array]:
         """The examples, each tagged where it shows a word of its synset."""
-        senses = self._ambiguous_by(self._lexicon.sense_synset, np.arange(len(self._entry)))
+        senses = self._own_senses
         examples = self._lexicon.synsets["examples"].to_pylist()
         return self._batch(
             self._tagged(example, senses[synset])
@@ -41,15 +42,20 @@ class WordNetText:
         )
 
     def definitions(self, synsets: Array, senses: Array) -> tuple[Batch, Array]:
-        """ "word: definition", given each tag's synset and sense, in the order of the text."""
+        """ "word: definition", given each tag's synset and sense, in the order of the text.
+
+        The word is the synset's first ambiguous one, and is tagged too.
+        """
         return self._batch(self._definitions(self._ambiguous_by(synsets, senses)))
 
     def _definitions(self, tags: dict[int, list[int]]) -> Iterator[Text]:
         words = self._lexicon.synsets["words"].to_pylist()
         definitions = self._lexicon.synset_definition.to_pylist()
-        for synset in sorted(tags):
-            tokens, senses = self._tagged(definitions[synset], tags[synset])
-            yield [words[synset][0], ":", *tokens], [-1, -1, *senses]
+        for synset in sorted(tags.keys() | self._own_senses.keys()):
+            own = {self._lemmas[self._entry[s]]: s for s in self._own_senses.get(synset, ())}
+            word = next((word for word in words[synset] if word.lower() in own), words[synset][0])
+            tokens, senses = self._tagged(definitions[synset], tags.get(synset, []))
+            yield [word, ":", *tokens], [own.get(word.lower(), -1), -1, *senses]
 
     def _ambiguous_by(self, synsets: Array, senses: Array) -> dict[int, list[int]]:
         kept = self._ambiguous[senses]

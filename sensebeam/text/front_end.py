@@ -1,16 +1,16 @@
 """The front end: raw text, or a user's own tokens, to a batch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, flat
-from sensebeam.batch import NO_FRAME, Batch
+from sensebeam.batch import NO_FRAME, Batch, SecondReadings
 from sensebeam.home import Home
 from sensebeam.lexicon import NO_POS, VERB, Lexicon, pos_codes
 from sensebeam.options import Options
@@ -65,15 +65,20 @@ class _Choices(NamedTuple):
     entry: Array
     case: Array
     frame: Array
+    second: Array  # a reading of the dictionary
+    lead: Array
     sentence_tokens: Array
 
 
 class FrontEnd:
     """Keeps no state between calls, so threads may share it."""
 
-    def __init__(self, home: Home, lexicon: Lexicon, spacy: bool, parses: bool) -> None:
+    def __init__(
+        self, home: Home, lexicon: Lexicon, spacy: bool, parses: bool, seconds: bool
+    ) -> None:
+        """With `seconds`, batches carry their words' second readings."""
         self._home, self._lexicon = home, lexicon
-        self._spacy, self._parses = spacy, parses
+        self._spacy, self._parses, self._seconds = spacy, parses, seconds
 
     @cached_property
     def _models(self) -> _Models:
@@ -158,7 +163,9 @@ class FrontEnd:
         else:
             frame = np.full(len(first), NO_FRAME, np.int8)
         entry, case = r.entries_of(chosen[r.READING], dictionary.readings)
-        return _Choices(first, last, pos, entry, case, frame, sentence_tokens)
+        return _Choices(
+            first, last, pos, entry, case, frame, chosen[r.SECOND], chosen[r.LEAD], sentence_tokens
+        )
 
     def _with_lemmas(self, tokens: Tokens, choices: _Choices, lemmas: pa.Array) -> _Choices:
         """A given lemma replaces ours, unless the word is in a multiword or is an unknown name."""
@@ -172,30 +179,36 @@ class FrontEnd:
         return choices._replace(
             entry=np.where(replaced, given, choices.entry),
             case=np.where(replaced, np.int8(ANY_CASE), choices.case),
+            second=np.where(np.asarray(pc.is_valid(lemmas)), r.NO_READING, choices.second),
         )
 
     def _batch(self, tokens: Tokens, choices: _Choices) -> Batch:
         start, end = tokens.start[choices.first], tokens.end[choices.last]
         document_tokens = choices.sentence_tokens[tokens.document_sentences]
         shift = tokens.document_start[:-1].repeat(document_tokens[1:] - document_tokens[:-1])
-        token_candidates, candidates = r.candidates_of(
-            choices.entry,
-            choices.case,
-            self._lexicon.entry_senses,
-            self._models.dictionary.sense_case,
-        )
-        return Batch(
+        batch = Batch(
             document_sentences=tokens.document_sentences,
             sentence_tokens=choices.sentence_tokens,
-            token_candidates=token_candidates,
-            candidates=candidates,
             text=strings_of(tokens.codes, start, end),
             start=(start - shift).astype(np.int32),
             end=(end - shift).astype(np.int32),
             pos=choices.pos,
-            entry=choices.entry,
             frame=choices.frame,
+            **self._senses(choices.entry, choices.case),
         )
+        if not self._seconds:
+            return batch
+        entry, case = r.entries_of(choices.second, self._models.dictionary.readings)
+        pos = self._lexicon.entry_pos[entry]
+        frame = np.full(len(entry), NO_FRAME, np.int8)
+        second = replace(batch, pos=pos, frame=frame, **self._senses(entry, case))
+        lead = np.where(entry < 0, np.inf, choices.lead * r.LEAD_UNIT)
+        return replace(batch, second=SecondReadings(second, lead))
+
+    def _senses(self, entry: Array, case: Array) -> dict[str, Any]:
+        sense_case = self._models.dictionary.sense_case
+        offsets, candidates = r.candidates_of(entry, case, self._lexicon.entry_senses, sense_case)
+        return {"entry": entry, "token_candidates": offsets, "candidates": candidates}
 
 
 def _on_verbs(frame: Array, pos: Array) -> Array:
@@ -208,4 +221,5 @@ def load_front_end(home: Home, lexicon: Lexicon, options: Options) -> FrontEnd:
     Models load when they are first used.
     """
     spacy = (options.front_end or ("spacy" if options.needs_frames else "fast")) == "spacy"
-    return FrontEnd(home, lexicon, spacy, parses=spacy and options.needs_frames)
+    parses = spacy and options.needs_frames
+    return FrontEnd(home, lexicon, spacy, parses, seconds=options.method == "neural")

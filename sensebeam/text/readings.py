@@ -37,8 +37,10 @@ from sensebeam.text.tags import (
 
 # What the input asks of a token, as bits.
 KEEP_POS, NEEDS_SENSE, ALONE = 1, 2, 4
-# Columns of options and of choices. Only a choice has FIRST and CHOSEN_POS.
-READING, LAST, JOINT, FIRST, CHOSEN_POS = range(5)
+# Columns of options and of choices. Only a choice has FIRST and those after it. SECOND is the best
+# reading of the same tokens in another part of speech, and LEAD how far the choice scored above it.
+READING, LAST, JOINT, FIRST, CHOSEN_POS, SECOND, LEAD = range(7)
+LEAD_UNIT = 0.001  # of log odds
 NO_READING = -1
 # How an option's tokens are joined.
 SINGLE, SPACED, HYPHENATED, CLOSED_UP, DASHED = range(5)
@@ -287,11 +289,25 @@ def _restore_copula(
 
 
 @inlined
+def _second_option(options: Array, scores: Array, listed: int, best: int, readings: Array) -> int:
+    second, chosen = -1, options[best, READING]
+    for option in range(listed if chosen != NO_READING else 0):
+        reading = options[option, READING]
+        if reading == NO_READING or options[option, LAST] != options[best, LAST]:
+            continue
+        differs = readings[reading, d.POS] != readings[chosen, d.POS]
+        if differs and (second < 0 or scores[option] > scores[second]):
+            second = option
+    return second
+
+
+@inlined
 def _choose(
     choices: Array,
     sentence_choices: Array,
     options: Array,
     rows: Array,
+    scores: Array,
     text: Tagged,
     dictionary: Dictionary,
     weights: Array,
@@ -308,6 +324,7 @@ def _choose(
                 score = 0.0
                 for row in rows:
                     score += weights[row]
+                scores[option] = score
                 if score > top:
                     best, top = option, score
             reading, last = options[best, READING], options[best, LAST]
@@ -324,6 +341,10 @@ def _choose(
                 _restore_copula(choices, sentence_choices[sentence], count, text, dictionary)
             choices[READING, count], choices[LAST, count] = reading, last
             choices[FIRST, count], choices[CHOSEN_POS, count] = token, pos
+            second = _second_option(options, scores, listed, best, readings)
+            if second >= 0 and reading == options[best, READING]:
+                choices[SECOND, count] = options[second, READING]
+                choices[LEAD, count] = (top - scores[second]) / LEAD_UNIT
             count += 1
             token = last + 1
         sentence_choices[sentence + 1] = count
@@ -332,10 +353,13 @@ def _choose(
 @kernel
 def choose_readings(text: Tagged, dictionary: Dictionary, weights: Array) -> tuple[Array, Array]:
     """A column for each token of the batch, and each sentence's offsets into them."""
-    choices = np.zeros((CHOSEN_POS + 1, len(text.tags)), np.int32)
+    choices = np.zeros((LEAD + 1, len(text.tags)), np.int32)
+    choices[SECOND] = NO_READING
     sentence_choices = np.zeros(len(text.sentence_tokens), np.int64)
     options, rows = np.empty((MAX_OPTIONS, JOINT + 1), np.int32), np.empty(FEATURES, np.int32)
-    _choose(choices, sentence_choices, options, rows, text, dictionary, weights)
+    _choose(
+        choices, sentence_choices, options, rows, np.empty(MAX_OPTIONS), text, dictionary, weights
+    )
     return choices[:, : sentence_choices[-1]].copy(), sentence_choices
 
 

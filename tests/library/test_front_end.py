@@ -121,7 +121,8 @@ def token_at(batch, start, end):
 
 
 def columns(batch):
-    return {field.name: getattr(batch, field.name).tolist() for field in fields(batch)}
+    names = [field.name for field in fields(batch) if field.name != "second"]
+    return {name: getattr(batch, name).tolist() for name in names}
 
 
 def spaced(text, **given):
@@ -155,6 +156,36 @@ def test_case_separates_names_from_common_senses(front_end, lexicon):
     bird, country = (candidate_keys(lexicon, batch, token) for token in (2, 4))
     assert "turkey%1:13:00::" in bird and "turkey%1:15:00::" not in bird
     assert country == ["turkey%1:15:00::"]
+
+
+@pytest.fixture(scope="module")
+def doubting_front_end(home, lexicon):
+    return load_front_end(home, lexicon, Options(method="neural"))
+
+
+def test_a_second_reading_is_the_word_in_another_part_of_speech(
+    doubting_front_end, front_end, lexicon
+):
+    text = ["The fish swam to it."]
+    batch = doubting_front_end.analyse(text)
+    assert columns(batch) == columns(front_end.analyse(text))
+    second, lead = batch.second
+    assert entry_names(lexicon, second) == ["-", "fish.v", *"----"] and second.pos[1] == VERB
+    assert np.isfinite(lead).tolist() == [False, True, False, False, False, False] and lead[1] >= 0
+    switched = batch.with_readings(second, np.isfinite(lead))
+    assert [candidate_keys(lexicon, switched, token) for token in range(6)] == [
+        candidate_keys(lexicon, second if token == 1 else batch, token) for token in range(6)
+    ]
+
+
+def test_what_the_input_gives_has_no_second_reading(doubting_front_end):
+    def read(**given):
+        return doubting_front_end.analyse_tokenised([spaced("The fish swam", **given)]).batch
+
+    assert read().second.lead[1] < np.inf
+    fixed = read().with_fixed_senses(np.array([-1, read().candidates[0], -1]))
+    for batch in (read(tag=[None, "NN", None]), read(lemma=[None, "fish", None]), fixed):
+        assert batch.second.lead[1] == np.inf
 
 
 def test_unknown_words_keep_their_part_of_speech(front_end):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from sensebeam.arrays import offsets_of
 from sensebeam.batch import Batch
-from sensebeam.neural.combiner import INPUTS, Evidence, fit_weights
+from sensebeam.neural.combiner import INPUTS, REACH, Evidence, fit_weights, near_mean
 from sensebeam.neural.priors import other_documents_counts
 from sensebeam.neural.sizes import SIZES, size_of
 from tests import miniature
@@ -84,8 +84,13 @@ def test_short_sentences_share_a_window_and_documents_do_not():
 
 def test_odd_tokens_stay_text():
     pieces, position = readings([[["[SEP]", "``", "”", "1_2", "-" * 9999, "3\r\n4"]]])[-1]
-    assert pieces[1:-1] == ["[", "SEP", "]", '"', '"', "1", "2", *"-" * 12, "3", "4"]
+    assert pieces[1:-1] == ["[", "SEP", "]", '"', '"', "1", "2", *"-" * 6, "3", "4"]
     assert pieces[position] == "3"
+
+
+def test_a_number_is_read_by_its_first_digits():
+    pieces, _ = readings([[["1987", "12,345.6", "250000", "1-2"]]])[0]
+    assert pieces[1:-1] == ["1987", "12", "2500", "1", "-", "2"]
 
 
 def tagged_words(lexicon, batch, gold):
@@ -103,11 +108,18 @@ def test_wordnet_text_is_tagged_where_the_lemma_stands(tiny_lexicon):
     definitions = ["where banks ran by a bank"] * len(tiny_lexicon.synset_id)
     tiny_lexicon.synset_definition = pa.array(definitions)
     found = tagged_words(tiny_lexicon, *text.definitions(np.zeros(3, int), senses))
-    assert found == [
+    assert [pair for pair in found if pair[0] in ("banks", "ran")] == [
         ("banks", keys[0]),
         ("ran", keys[1]),
-        ("bank", miniature.sense_key("bank", "lender")),
     ]
+    assert found.count(("bank", miniature.sense_key("bank", "lender"))) == 2  # once as headword
+
+
+def test_without_gloss_tags_a_definition_still_teaches_its_own_word(tiny_lexicon):
+    batch, gold = WordNetText(tiny_lexicon).definitions(np.empty(0, int), np.empty(0, int))
+    assert batch.candidate_token[gold].tolist() == batch.document_tokens[:-1].tolist()
+    found = tagged_words(tiny_lexicon, batch, gold)
+    assert {("bank", miniature.sense_key("bank", name)) for name in ("shore", "lender")} < {*found}
 
 
 def test_a_words_prior_leaves_its_document_out():
@@ -150,6 +162,16 @@ def test_other_uses_count_only_within_the_document():
     inputs = Evidence.gather(batch, scores, np.full(6, 0.5), np.zeros((2, 2), int)).inputs
     discourse = inputs[list(INPUTS).index("discourse")]
     assert discourse == pytest.approx([0, 1 / 3, 1 / 6, 1 / 6, 0, 0], abs=1e-6)
+
+
+@given(st.lists(st.tuples(st.floats(0, 1), st.integers(0, 2), st.integers(1, 400)), min_size=3))
+def test_near_uses_equal_a_plain_weighted_mean(uses):
+    values, groups, gaps = map(np.array, zip(*uses, strict=True))
+    tokens = np.cumsum(gaps)
+    weights = np.exp(-abs(tokens[:, None] - tokens) / REACH) * (groups[:, None] == groups)
+    np.fill_diagonal(weights, 0)
+    expected = weights @ values / (weights.sum(1) + 1)
+    assert near_mean(values, groups, tokens) == pytest.approx(expected)
 
 
 def test_an_encoder_is_named_by_size_model_or_folder(tmp_path, monkeypatch):

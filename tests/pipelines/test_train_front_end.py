@@ -67,9 +67,11 @@ def test_kernels_equal_plain_sums_of_weights(home):
         pos_tagger.tag_features.py_func(rows, words, usual, tags, token, *sentence_of(token))
         scores = model.tag_weights[rows].sum(axis=0)
         assert scores[tags[token]] == scores.max()
-    for token, chosen in zip(
-        choices[readings.FIRST].tolist(), choices[readings.READING], strict=True
-    ):
+    assert (choices[readings.SECOND] != readings.NO_READING).any()
+    for choice in choices.T.tolist():
+        token, chosen, second = (
+            choice[column] for column in (readings.FIRST, readings.READING, readings.SECOND)
+        )
         options = np.empty((readings.MAX_OPTIONS, readings.JOINT + 1), np.int32)
         count = readings.list_options.py_func(options, text, forms, token, *sentence_of(token))
         rows = np.empty((count, readings.FEATURES), np.int32)
@@ -77,4 +79,14 @@ def test_kernels_equal_plain_sums_of_weights(home):
             readings.option_features.py_func(
                 out, option, wide, wide_readings, token, *sentence_of(token)
             )
-        assert options[weights[rows].sum(axis=1).argmax(), readings.READING] == chosen
+        scores = weights[rows].sum(axis=1)
+        assert options[scores.argmax(), readings.READING] == chosen
+        if second != readings.NO_READING:
+            reading, last = options[:count, readings.READING], options[:count, readings.LAST]
+            pos = forms.readings[:, dictionary.POS]
+            rivals = (
+                (reading >= 0) & (last == choice[readings.LAST]) & (pos[reading] != pos[chosen])
+            )
+            assert reading[rivals][scores[rivals].argmax()] == second
+            lead = scores.max() - scores[rivals].max()
+            assert abs(choice[readings.LEAD] * readings.LEAD_UNIT - lead) < 0.002

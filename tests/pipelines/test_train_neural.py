@@ -4,13 +4,16 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from sensebeam.batch import Batch, SecondReadings
 from sensebeam.corpus import TaggedCorpus
 from sensebeam.home import Home
-from sensebeam.lexicon import Lexicon
+from sensebeam.lexicon import NOUN, VERB, Lexicon
+from sensebeam.neural.sizes import SIZES
 from sensebeam.options import Options
 from sensebeam.tagger import Tagger
 from tests import miniature
@@ -18,9 +21,9 @@ from tests import miniature
 torch = pytest.importorskip("torch")
 onnxruntime = pytest.importorskip("onnxruntime")
 
-from sensebeam.neural import export, fine_tuning, training  # noqa: E402
-from sensebeam.neural.encoder import FLOAT_MODEL, INT8_MODEL, Encoder  # noqa: E402
-from sensebeam.neural.windows import WIDTH  # noqa: E402
+from sensebeam.neural import fine_tuning, training  # noqa: E402
+from sensebeam.neural.encoder import TOKENIZER, Encoder  # noqa: E402
+from sensebeam.neural.word_layers import Places  # noqa: E402
 
 STEPS = 4
 TEXTS = [
@@ -52,6 +55,12 @@ def run(_built_tiny_home, tmp_path_factory, cli):
     (folder / "glosstag" / "derived-gloss-tags.tsv").write_text(tag)
     seen = {"home": home, "losses": []}
     real_loss, real_train = fine_tuning.Learner.loss, training.train_encoder
+    real_cut = training.cut_in_two
+
+    def cut_in_two(*arguments):
+        halves = real_cut(*arguments)
+        seen["context"] = halves[0]
+        return halves
 
     def loss(*arguments):
         result = real_loss(*arguments)
@@ -60,9 +69,9 @@ def run(_built_tiny_home, tmp_path_factory, cli):
             raise Killed
         return result
 
-    def train_encoder(material, size, steps, work):
+    def train_encoder(material, size, steps, *folders):
         seen["material"], seen["size"] = material, size
-        seen["trained"] = real_train(material, size, steps, work)
+        seen["trained"] = real_train(material, size, steps, *folders)
         return seen["trained"]
 
     with pytest.MonkeyPatch.context() as patch:
@@ -70,6 +79,7 @@ def run(_built_tiny_home, tmp_path_factory, cli):
         patch.setattr(fine_tuning, "CHECKPOINT_SECONDS", 0)
         patch.setattr(fine_tuning.Learner, "loss", loss)
         patch.setattr(training, "train_encoder", train_encoder)
+        patch.setattr(training, "cut_in_two", cut_in_two)
         with pytest.raises(Killed):
             train(cli, home, "--max-steps", STEPS, "--sources", folder)
         assert home.problem("encoder")
@@ -86,9 +96,9 @@ def tagger(run):
 def test_training_resumes_to_the_encoder_that_an_unbroken_run_gives(run, tmp_path):
     assert f"Resuming at step 2 of {STEPS}" in run["result"].stderr
     assert len(run["losses"]) == STEPS + 1
-    assert not list(run["home"].path.rglob("checkpoint*"))
+    assert not list(run["home"].path.glob("models/.checkpoints/*"))
     stored = run["home"].open("encoder").array("vectors")
-    unbroken = training.train_encoder(run["material"], run["size"], STEPS, tmp_path)
+    unbroken = training.train_encoder(run["material"], run["size"], STEPS, tmp_path, tmp_path)
     np.testing.assert_allclose(unbroken.arrays["vectors"], stored, atol=1e-5)
     assert run["losses"][-STEPS:] == pytest.approx(run["losses"][:2] + run["losses"][3:5])
 
@@ -114,50 +124,48 @@ def test_an_encoder_that_cannot_be_loaded_is_named_and_the_old_one_stays(run, cl
     assert run["home"].problem("neural") is None
 
 
-def plain_scores(trained, batch, windows):
-    """Each word by itself through the whole of the torch model."""
+def test_a_model_of_an_unknown_layout_is_refused(run, cli, tmp_path):
+    from transformers import AutoTokenizer, GPT2Config, GPT2Model
+
+    GPT2Model(GPT2Config(n_layer=1, n_embd=8, n_head=1)).save_pretrained(tmp_path)
+    AutoTokenizer.from_pretrained(SIZES["small"].encoder).save_pretrained(tmp_path)
+    result = train(cli, run["home"], "--encoder", tmp_path)
+    assert result.exit_code == 1 and "is a gpt2 model" in result.stderr
+
+
+@torch.no_grad()
+def plain_scores(context, trained, batch, windows):
+    """Each word by itself, in torch."""
     scores = np.zeros(len(batch.candidates), np.float32)
     vectors, sense_row = trained.arrays["vectors"], trained.arrays["sense_row"]
     for window in range(len(windows)):
         pieces = windows.pieces[slice(*windows.window_pieces[window : window + 2])]
-        with torch.no_grad():
-            states = trained.words.projection(
-                trained.words.transformer(torch.tensor(pieces)[None])[0]
-            )
+        states = context(torch.tensor(pieces)[None])
         for word in range(*windows.window_words[window : window + 2]):
-            state, token = states[0, windows.position[word]].numpy(), windows.words[word]
+            [[vector]] = trained.words(states, Places(torch.tensor([[windows.position[word]]])))
+            token = windows.words[word]
             for at in range(*batch.token_candidates[token : token + 2]):
-                scores[at] = (
-                    vectors[sense_row[batch.candidates[at]]] @ state / np.linalg.norm(state)
-                )
+                scores[at] = vectors[sense_row[batch.candidates[at]]] @ vector.numpy()
     return scores
 
 
 def test_the_exported_models_agree_with_torch(run):
-    home = run["home"]
-    batch = TaggedCorpus.open(home, Lexicon(home)).batch
-    windows = training.WindowCutter(run["trained"].tokenizer).cut(batch)
-    expected = plain_scores(run["trained"], batch, windows)
+    from tokenizers import Tokenizer
+
+    part = run["home"].open("encoder")
+    batch = TaggedCorpus.open(run["home"], Lexicon(run["home"])).batch
+    windows = training.WindowCutter(Tokenizer.from_file(str(part.path / TOKENIZER))).cut(batch)
+    expected = plain_scores(run["context"], run["trained"], batch, windows)
     assert np.ptp(expected) > 3
-    in_float32 = Encoder(home.open("encoder"), quantised=False)
-    np.testing.assert_allclose(in_float32.score(batch), expected, atol=1e-3)
-    np.testing.assert_allclose(Encoder(home.open("encoder")).score(batch), expected, atol=0.5)
+    np.testing.assert_allclose(Encoder(part, quantised=False).score(batch), expected, atol=1e-3)
+    assert np.std(Encoder(part).score(batch) - expected) < 0.1 * np.std(expected)
 
 
-def test_bases_architecture_exports_for_windows_longer_than_its_local_attention(run, tmp_path):
-    from transformers import ModernBertConfig, ModernBertModel
-
-    torch.manual_seed(0)
-    shape = {"hidden_size": 32, "intermediate_size": 32, "num_attention_heads": 2}
-    config = ModernBertConfig(num_hidden_layers=2, initializer_range=0.2, **shape)
-    words = training.WordEncoder(ModernBertModel(config), 16).eval()
-    pieces, wanted = torch.randint(1000, (1, WIDTH + 2)), torch.tensor([1, 70, WIDTH])
-    expected = words(pieces, wanted).detach().numpy()
-    export.export(words, run["trained"].tokenizer, tmp_path, scale_rows=True)
-    for name, tolerance in ((FLOAT_MODEL, 1e-4), (INT8_MODEL, 0.05)):
-        session = onnxruntime.InferenceSession(tmp_path / name)
-        [found] = session.run(None, {"pieces": pieces.numpy(), "wanted": wanted.numpy()})
-        np.testing.assert_allclose(found, expected, atol=tolerance)
+def test_a_damaged_model_is_named(run, cli, tmp_path):
+    home = shutil.copytree(run["home"].path, tmp_path / "home")
+    (home / "models" / "encoder" / "words-int8.onnx").write_bytes(b"cut short")
+    result = cli("tag", "a bank", "--method", "neural", "--home", home)
+    assert result.exit_code == 1 and "words-int8.onnx" in result.stderr
 
 
 @pytest.mark.parametrize("quantised", [True, False])
@@ -179,14 +187,46 @@ def test_it_tags_to_the_end_of_any_text_with_probabilities(tagger):
     np.testing.assert_allclose(totals, batch.polysemy > 0, atol=1e-6)
 
 
+def test_the_encoder_overrules_only_a_doubtful_part_of_speech(tagger, monkeypatch):
+    batch = tagger.front_end.analyse(["The bank has money. The bank has money. The bank."])
+    banks = np.flatnonzero(np.asarray(batch.text) == "bank")
+    run = tagger.lexicon.entry("run", VERB)
+    places = ("document_sentences", "sentence_tokens", "text", "start", "end")
+    second = Batch.from_entries(
+        tagger.lexicon,
+        np.full(len(batch), run),
+        pos=np.full(len(batch), VERB, np.int8),
+        **{name: getattr(batch, name) for name in places},
+    )
+    lead = np.full(len(batch), np.inf)
+    lead[banks] = 0.1, 4, 30
+    monkeypatch.setattr(tagger.method.encoder, "pos_odds", lambda *_: np.full(len(batch), -1.0))
+    read, scores = tagger.read(replace(batch, second=SecondReadings(second, lead)))
+    assert (read.entry[banks] == run).tolist() == [True, False, False]
+    flipped, kept, sure = np.bincount(read.candidate_token, scores)[banks]
+    assert 0.5 < flipped < kept < 0.99 < sure
+
+
+def test_the_odds_of_parts_of_speech_are_those_of_the_trained_vectors(run, tagger):
+    batch, encoder = tagger.front_end.analyse(TEXTS[:2]), tagger.method.encoder
+    words, vectors = encoder.read(batch), run["trained"].arrays["parts_of_speech"]
+    nouns, verbs = np.full((2, len(batch)), [[NOUN], [VERB]])
+    expected = np.zeros(len(batch))
+    expected[words.tokens] = words.vectors @ (vectors[NOUN] - vectors[VERB])
+    assert expected.any()
+    np.testing.assert_allclose(encoder.pos_odds(words, nouns, verbs), expected, atol=1e-5)
+
+
 def test_explain_credits_the_encoder_beside_hybrids_sources(tagger):
     batch = tagger.front_end.analyse(["The river ran by a muddy bank.", "The bank has money."])
     gains = tagger.method.explain(batch)
     assert gains.keys() > tagger.method.hybrid.explain(batch).keys()
-    shore = tagger.lexicon.sense_key.index(miniature.sense_key("bank", "shore")).as_py()
-    for values in (gains["encoder"], tagger.method.score(batch)):
-        by_the_river, with_money = values[batch.candidates == shore]
-        assert by_the_river > with_money
+    scores = tagger.method.encoder.score(batch)
+    for bank in np.flatnonzero(np.asarray(batch.text) == "bank"):
+        own = batch.candidate_token == bank
+        lead = scores[own] - scores[own].mean()
+        weight = gains["encoder"][own] / lead
+        assert 0 < weight[0] < 2 and weight == pytest.approx(weight[0], rel=1e-3)
     assert not any(map(len, tagger.method.explain(tagger.front_end.analyse([""])).values()))
 
 

@@ -1,4 +1,4 @@
-"""The two sides that training fits together: words in context, and synsets."""
+"""The synsets' side of what training fits."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,8 +7,6 @@ import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor, nn
-from torch.nn import functional
-from transformers import PreTrainedModel
 
 from sensebeam.arrays import Array
 
@@ -18,41 +16,6 @@ RELATED = (
     "entails", "cause",
 )  # fmt: skip
 _GLOSS_SCALE = 16  # differences between cosines are small, and must become logits
-
-
-class WordEncoder(nn.Module):
-    """Gives a unit vector for each wanted piece of some windows."""
-
-    def __init__(self, transformer: PreTrainedModel, dimensions: int) -> None:
-        super().__init__()
-        self.transformer = transformer
-        self.projection = nn.Linear(transformer.config.hidden_size, dimensions, bias=False)
-        nn.init.eye_(self.projection.weight)
-        depth = transformer.config.num_hidden_layers
-        self.layers = next(
-            module
-            for module in transformer.modules()
-            if isinstance(module, nn.ModuleList) and len(module) == depth
-        )
-
-    def train_only_top(self, layers: int) -> None:
-        self.transformer.requires_grad_(False)
-        self.layers[-layers:].requires_grad_(True)
-
-    def forward(self, pieces: Tensor, wanted: Tensor, mask: Tensor | None = None) -> Tensor:
-        """`wanted` indexes the flattened `pieces`, which has a window a row."""
-
-        def keep_wanted(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
-            return tuple(states.flatten(0, 1)[wanted][None] for states in inputs)
-
-        # After BERT's last attention no piece affects another, so the rest can be dropped there.
-        last = getattr(getattr(self.layers[-1], "attention", None), "output", None)
-        if last is None:
-            states = self.transformer(pieces, attention_mask=mask)[0].flatten(0, 1)[wanted]
-        else:
-            with last.register_forward_pre_hook(keep_wanted):
-                states = self.transformer(pieces, attention_mask=mask)[0][0]
-        return functional.normalize(self.projection(states), dim=-1)
 
 
 class SynsetEncoder(nn.Module):
