@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from sensebeam.neural.encoder import Encoder, WordVectors
 
 # The log odds of the front end's reading are its own and the encoder's, each with a weight.
-FRONT_END_WEIGHT, ENCODER_WEIGHT = 0.6, 0.6
-_SURE = 5.0  # a lead at which the front end is not questioned
+FRONT_END_WEIGHT, ENCODER_WEIGHT = 0.5, 0.5
+_SURE = 4.0  # a lead at which the front end is not questioned
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The frozen layers' states for the training text, worked out once and kept on disk."""
 
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import numpy as np
 from onnxruntime import InferenceSession
 
 from sensebeam.arrays import Array
+from sensebeam.errors import SensebeamError
 from sensebeam.neural.windows import Windows
 from sensebeam.progress import bar
 
@@ -28,6 +30,13 @@ def read_contexts(
         states[pieces] = found[0].clip(-_LARGEST, _LARGEST)
 
     left = needed[~done[needed]]
+    # Writing to a memory map on a full disk would kill the process without a word.
+    room = np.diff(windows.window_pieces)[left].sum() * states[0].nbytes
+    if room > shutil.disk_usage(path.parent).free:
+        raise SensebeamError(
+            f"Training needs {room / 1e6:,.0f} MB more in {path.parent} for the {path.name}. "
+            "Free some disk, and run the command again."
+        )
     progress = bar(
         None, f"Reading the {path.name}", initial=len(needed) - len(left), total=len(needed)
     )

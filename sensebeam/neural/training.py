@@ -1,5 +1,6 @@
 """Trains an encoder, from the pretrained model to its ONNX files."""
 
+import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,7 +23,7 @@ from sensebeam.neural.lessons import Lesson, Step, make_lessons, plan_steps, sen
 from sensebeam.neural.sizes import GLOSS_ENCODER, Size
 from sensebeam.neural.synset_encoder import SynsetEncoder
 from sensebeam.neural.windows import WindowCutter
-from sensebeam.neural.word_encoder import WordEncoder, cut_in_two
+from sensebeam.neural.word_encoder import ContextEncoder, WordEncoder, cut_in_two
 from sensebeam.neural.word_layers import LAYOUTS
 from sensebeam.neural.wordnet_text import WordNetText
 from sensebeam.progress import say
@@ -98,7 +99,7 @@ def train_encoder(
     torch.manual_seed(0)
     text = [_pieces(lessons[step.kind], step) for step in sample]
     context, words = cut_in_two(transformer, size, text, glosses.shape[1])
-    export_context(context, folder)
+    _keep_context(context, work / "frozen", folder)
     learner = Learner(
         words,
         SynsetEncoder(synsets, glosses, material.pointers, lexicon.synset_lexfile),
@@ -133,6 +134,16 @@ def _kept_glosses(lexicon: Lexicon, synsets: Array, device: str, path: Path) -> 
         np.save(draft, gloss_vectors(lexicon, synsets, model.to(device), tokenizer))
         draft.replace(path)
     return np.load(path)
+
+
+def _keep_context(context: ContextEncoder, kept: Path, folder: Path) -> None:
+    """A resumed run must end with the very layers whose states it has stored."""
+    if not kept.exists():
+        draft = kept.with_suffix(".draft")
+        draft.mkdir(exist_ok=True)
+        export_context(context, draft)
+        draft.rename(kept)
+    shutil.copytree(kept, folder, dirs_exist_ok=True)
 
 
 def _pieces(lesson: Lesson, step: Step) -> tuple[torch.Tensor, torch.Tensor]:

@@ -2,10 +2,12 @@
 
 from copy import deepcopy
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from sensebeam.errors import SensebeamError
 from sensebeam.neural.sizes import SIZES
 
 torch = pytest.importorskip("torch")
@@ -114,3 +116,11 @@ def test_reading_contexts_goes_on_from_what_is_on_disk(exported, tmp_path):
         [[expected]] = session.run(None, {"pieces": pieces[None, window]})
         np.testing.assert_array_equal(states[window], expected.astype(np.float16))
     assert not states[3:7].any()
+
+
+def test_a_full_disk_is_refused_before_contexts_are_read(exported, tmp_path, monkeypatch):
+    session = open_session(exported[0] / model_file(CONTEXT, quantised=True))
+    windows = Windows(np.arange(100, 112), np.array([0, 12]), *[None] * 3)
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=12 * 32 * 2 - 1))
+    with pytest.raises(SensebeamError, match="Free some disk"):
+        read_contexts(session, windows, np.array([0]), tmp_path / "a", 1)
