@@ -199,7 +199,7 @@ def test_the_encoder_overrules_only_a_doubtful_part_of_speech(tagger, monkeypatc
         **{name: getattr(batch, name) for name in places},
     )
     lead = np.full(len(batch), np.inf)
-    lead[banks] = 0.1, 4, 30
+    lead[banks] = 0.1, 3, 30
     monkeypatch.setattr(tagger.method.encoder, "pos_odds", lambda *_: np.full(len(batch), -1.0))
     read, scores = tagger.read(replace(batch, second=SecondReadings(second, lead)))
     assert (read.entry[banks] == run).tolist() == [True, False, False]
@@ -226,7 +226,8 @@ def test_explain_credits_the_encoder_beside_hybrids_sources(tagger):
         own = batch.candidate_token == bank
         lead = scores[own] - scores[own].mean()
         weight = gains["encoder"][own] / lead
-        assert 0 < weight[0] < 2 and weight == pytest.approx(weight[0], rel=1e-3)
+        assert weight == pytest.approx(weight[0], rel=1e-3)
+        assert min(tagger.method.weights[0]) < weight[0] < max(tagger.method.weights[0])
     assert not any(map(len, tagger.method.explain(tagger.front_end.analyse([""])).values()))
 
 
