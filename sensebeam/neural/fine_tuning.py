@@ -73,18 +73,16 @@ class Learner(nn.Module):
         rows, column = np.unique(self.sense_row[batch.candidates[slots]], return_inverse=True)
         with_all = vectors @ self.synsets(rows).T
         scores = with_all.gather(1, tensor(column))
-        gold = tensor(real & lesson.gold[slots])
-        among_all = with_all.logsumexp(1) - scores.masked_fill(~gold, -torch.inf).logsumexp(1)
-        among_all = among_all * tensor(batch.polysemy[tokens] > 1)
-        scores = scores + tensor(lesson.priors[slots]) @ self.trust[KINDS.index(kind)]
-        every = scores.masked_fill(tensor(~real), -torch.inf).logsumexp(1)
-        right = scores.masked_fill(tensor(~(real & lesson.gold[slots])), -torch.inf).logsumexp(1)
-        weight = lesson.weight[tokens]
+        every, gold = tensor(real), tensor(real & lesson.gold[slots])
+        priors = tensor(lesson.priors[slots]) @ self.trust[KINDS.index(kind)]
+        losses = _log_total(scores + priors, every) - _log_total(scores + priors, gold)
+        # Telling the sense from other words' senses too is a richer lesson than a few rivals give.
+        among_all = with_all.logsumexp(1) - _log_total(scores, gold)
+        losses = losses + _OTHERS_WEIGHT * among_all * tensor(batch.polysemy[tokens] > 1)
         logits, pos = vectors @ self.pos_vectors().T, tensor(batch.pos[tokens]).long()
-        pos_loss = functional.cross_entropy(logits, pos, reduction="none")
-        return (every - right + _OTHERS_WEIGHT * among_all + _POS_WEIGHT * pos_loss) @ tensor(
-            weight
-        ), float(weight.sum())
+        losses = losses + _POS_WEIGHT * functional.cross_entropy(logits, pos, reduction="none")
+        weight = lesson.weight[tokens]
+        return losses @ tensor(weight), float(weight.sum())
 
     def _inputs(self, step: Step) -> tuple[Tensor, Places, Array]:
         """The step's windows as WordEncoder takes them, and the tokens of its vectors."""
@@ -97,6 +95,10 @@ class Learner(nn.Module):
 
     def _tensor(self, array: Array) -> Tensor:
         return torch.as_tensor(array, device=self.trust.device)
+
+
+def _log_total(logits: Tensor, kept: Tensor) -> Tensor:
+    return logits.masked_fill(~kept, -torch.inf).logsumexp(1)
 
 
 def fine_tune(
