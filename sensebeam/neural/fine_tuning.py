@@ -109,7 +109,7 @@ def fine_tune(
 ) -> None:
     """Takes the plan's steps, from where the checkpoint stopped if there is one."""
     table = learner.synsets.learnt.weight
-    trained = {name: value for name, value in learner.named_parameters() if value.requires_grad}
+    trained = dict(learner.named_parameters())
     body = [value for name, value in trained.items() if name.startswith("words.")]
     head = [v for name, v in trained.items() if not name.startswith("words.") and v is not table]
     adam = torch.optim.AdamW([{"params": body}, {"params": head}], betas=(0.9, 0.99), fused=True)
@@ -121,7 +121,7 @@ def fine_tune(
     done = 0
     if checkpoint.exists():
         state = torch.load(checkpoint, map_location=table.device, weights_only=True)
-        learner.load_state_dict(state["weights"], strict=False)
+        learner.load_state_dict(state["weights"])
         adam.load_state_dict(state["adam"])
         adagrad.load_state_dict(state["adagrad"])
         done = state["done"]

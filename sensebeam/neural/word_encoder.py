@@ -68,8 +68,9 @@ def cut_in_two(
         seen.append(torch.stack(states[numbers.start : numbers.stop])[:, mask])
     # A word layer sees an earlier context than it is used to, so it guesses the later one.
     inputs = torch.cat(seen, 1)
+    context = _normalised(inputs[0])
     for layer, expected in zip(upper, inputs, strict=True):
-        layer.read_through(*fit_linear(_normalised(inputs[0]), layer.attention_norm(expected)))
+        layer.read_through(*fit_linear(context, layer.attention_norm(expected)))
     del layers[numbers.start :]
     if hasattr(transformer, "final_norm"):
         transformer.final_norm = nn.Identity()
