@@ -206,6 +206,7 @@ def _manifest(
         "version": identity["version"],
         "run": job.run.key,
         "method": job.tagger.options.method,
+        "wordnet": job.tagger.open().lexicon.title,
         "format": job.writing.format,
         "counts": {"read": counts["tagged"] + counts["rejected"], **counts},
         "input": {

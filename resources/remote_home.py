@@ -9,7 +9,8 @@ import platformdirs
 from filelock import FileLock
 
 from sensebeam.errors import SensebeamError
-from sensebeam.home import Home
+from sensebeam.home import LEXICONS, Home
+from sensebeam.options import WN30
 from sensebeam.parts import MANIFEST
 from sensebeam.progress import bar
 from sensebeam.resources import storage
@@ -17,13 +18,14 @@ from sensebeam.resources import storage
 _FOR_TAGGING = ("lexicon/", "graph/", "models/", "sources/en_core_web_sm/")
 
 
-def open_home(location: str | None) -> Home:
-    """A folder as it is, or a URL's copy in the user's cache folder."""
+def open_home(location: str | None, lexicon: str = WN30) -> Home:
+    """A folder as it is, or a URL's copy, with that lexicon, in the user's cache folder."""
     if not (location and storage.is_url(location)):
         return Home(location)
     url = storage.absolute(location)
     files = {file.path.removeprefix(f"{url}/"): file for file in storage.files_under(url)}
-    files = {name: file for name, file in files.items() if name.startswith(_FOR_TAGGING)}
+    wanted = (*_FOR_TAGGING, f"{LEXICONS}/{lexicon}/")
+    files = {name: file for name, file in files.items() if name.startswith(wanted)}
     if f"lexicon/{MANIFEST}" not in files:
         raise SensebeamError(f"{url} holds no home. Copy a built one there.")
     # Any upload changes the name, so a stale copy is never used.

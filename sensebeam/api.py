@@ -158,7 +158,7 @@ def nltk_wordnet(home: Home) -> Any:
     """NLTK's WordNet reader: on the user's own NLTK data, else on the home's."""
     import nltk
 
-    if (folder := str(home.path / "sources" / "nltk_data")) not in nltk.data.path:
+    if (folder := str(home.sources / "nltk_data")) not in nltk.data.path:
         nltk.data.path.append(folder)
     return nltk.corpus.wordnet
 

@@ -1,4 +1,8 @@
-"""The home: a folder of built parts. One that is stale or damaged is never used."""
+"""The home: a folder of built parts. One that is stale or damaged is never used.
+
+Its own parts are for WordNet 3.0. Each further lexicon is a home inside it, `lexicons/NAME`, which
+shares its sources and calls its parts `wn30/hybrid` and so on.
+"""
 
 import json
 import os
@@ -12,9 +16,11 @@ import platformdirs
 
 from sensebeam.errors import NotBuiltError, SensebeamError, refuse_url
 from sensebeam.methods import PartSpec, method_specs
+from sensebeam.options import ENGLISH, WN30, lexicon_name
 from sensebeam.parts import MANIFEST, Draft, Part, checksum, describe_content, published, publishing
 
 FORMAT_VERSION = 1
+LEXICONS = "lexicons"
 GRAPH_PARTS = ("lexicon", "graph")
 _TRAINED = PartSpec(1, "sensebeam train-models")
 PARTS = {
@@ -66,12 +72,53 @@ class Home:
         if self.path.is_file():
             raise SensebeamError(f"The home {self.path} is a file. Name a folder with --home.")
         self.opened: dict[str, str] = {}  # the fingerprints of the parts in use, by name
+        outer = self.path.parent.parent
+        inside = self.path.parent.name == LEXICONS and published(outer / "lexicon").is_dir()
+        self.root: Home = Home(outer) if inside else self  # WordNet 3.0's
+        self.name = self.path.name if inside else WN30  # of its lexicon
+        self.sources = self.root.path / "sources"
+
+    def of_lexicon(self, name: str) -> "Home":
+        """The home of a lexicon, built or not."""
+        if name == self.name:
+            return self
+        if name == WN30:
+            return self.root
+        self.root.open("lexicon")
+        return Home(self.root.path / LEXICONS / name)
+
+    def lexicons(self) -> list[str]:
+        """The names of the further lexicons."""
+        folders = sorted(self.root.path.glob(f"{LEXICONS}/[!.]*"))
+        return [folder.name for folder in folders if Home(folder).has("lexicon")]
+
+    def select(self, lexicon: str | None, language: str | None) -> "Home":
+        """The home that the options `--lexicon` and `--language` ask for; without them, this."""
+        if not (lexicon or language):
+            return self
+        home = self.of_lexicon(lexicon_name(lexicon, language))
+        if home.name != WN30 and not home.has("lexicon"):
+            asked = f"--lexicon {lexicon}" if lexicon else f"--language {language}"
+            raise NotBuiltError(
+                f"The home {self.root.path} has no lexicon '{home.name}', only "
+                f"{', '.join([WN30, *self.lexicons()])}. Run `sensebeam setup {asked}`."
+            )
+        found = home.open("lexicon").manifest["settings"].get("language", ENGLISH)
+        if language not in (None, found):
+            raise SensebeamError(f"The lexicon {home.name} is in '{found}', not '{language}'.")
+        return home
+
+    def _owner(self, name: str) -> tuple["Home", str]:
+        """The home that holds a part, and its name there."""
+        lexicon, _, part = name.rpartition("/")
+        return self.of_lexicon(lexicon or self.name), part
 
     def folder(self, name: str) -> Path:
         return published(self._place(name))
 
     def _place(self, name: str) -> Path:
-        return self.path / name if name in GRAPH_PARTS else self.path / "models" / name
+        home, name = self._owner(name)
+        return home.path / name if name in GRAPH_PARTS else home.path / "models" / name
 
     def has(self, name: str) -> bool:
         """Whether the part is present, usable or not."""
@@ -100,6 +147,9 @@ class Home:
 
     def _unusable(self, name: str) -> Problem | None:
         """What the manifests show, of this part and those that it was built from."""
+        if "/" in name:
+            home, name = self._owner(name)
+            return home._unusable(name)
         if not self.has(name):
             return Problem("missing", name, f"has no '{name}': that part is missing")
         manifest = self.manifest(name)
@@ -133,6 +183,11 @@ class Home:
 
     def _hint(self, name: str, problem: Problem) -> str:
         cause = PARTS.get(problem.part, _TRAINED)
+        if self.name != WN30:
+            wanted = PARTS.get(name.rpartition("/")[2], _TRAINED)
+            if problem.state != "missing" or not wanted.command.startswith(_TRAINED.command):
+                return f"sensebeam setup --lexicon {self.name}"
+            return wanted.command + f" --lexicon {self.name}" * ("/" not in name)
         if not self.has("lexicon") or (
             problem.state in ("damaged", "outdated") and not cause.costly
         ):

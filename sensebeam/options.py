@@ -1,6 +1,7 @@
 """Everything that a user can set about tagging and training. Light enough for `--help`."""
 
 import os
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -10,8 +11,17 @@ from sensebeam.methods import DEFAULT_METHOD, MethodSpec, Option, method_specs
 _SPECS = method_specs().values()
 METHODS = tuple(spec.name for spec in _SPECS if not spec.chosen_by)
 FRONT_ENDS = ("fast", "spacy")
+WN30, ENGLISH = "wn30", "en"  # the default lexicon and language
 METHOD_OPTIONS = {option.name: option for spec in _SPECS for option in spec.options}
 TRAINING_OPTIONS = {option.name: option for spec in _SPECS for option in spec.training_options}
+
+
+def lexicon_name(lexicon: str | None, language: str | None) -> str:
+    """What a home calls the lexicon that these options ask for. A file's is its stem."""
+    if not lexicon:
+        lexicon = WN30 if language in (None, ENGLISH) else language
+    stem = os.path.basename(str(lexicon)).lower().partition(".")[0]
+    return re.sub(r"[^\w+-]", "_", stem) or "_"
 
 
 def _with_method_options(kind: Any) -> Any:
@@ -37,6 +47,8 @@ class Options:
     parts: bool = False
     inventories: tuple[str, ...] = ()
     domain: str | None = None  # a folder that `adapt` wrote
+    lexicon: str | None = None  # its name, or the file that `setup` was given
+    language: str | None = None  # default: the lexicon's
 
     if TYPE_CHECKING:
 
@@ -49,6 +61,8 @@ class Options:
         if self.domain is not None:
             refuse_url(self.domain)
             object.__setattr__(self, "domain", os.path.abspath(os.path.expanduser(self.domain)))
+        if self.lexicon is not None:
+            object.__setattr__(self, "lexicon", os.fspath(self.lexicon))
         _check(Option("method", None, "", METHODS), self.method)
         _check(Option("front_end", None, "", FRONT_ENDS), self.front_end or FRONT_ENDS[0])
         _check(Option("top_k", 1, "", least=1), self.top_k)

@@ -16,7 +16,7 @@ from sensebeam.errors import SensebeamError
 from sensebeam.home import Home
 from sensebeam.methods import Method, OwnSenses
 from sensebeam.multiword_parts import with_parts
-from sensebeam.options import Options
+from sensebeam.options import WN30, Options
 from sensebeam.parts import checksum
 from sensebeam.wordnet.inventories import open_inventories
 from sensebeam.wordnet.lexicon import Lexicon, pos_letters
@@ -38,7 +38,7 @@ class Tagger:
     """
 
     def __init__(self, home: Home, options: Options) -> None:
-        self.home = home
+        self.home = home = home.select(options.lexicon, options.language)
         self.options = options
         self.lexicon = Lexicon(home)
         self.method = load_method(home, self.lexicon, options)
@@ -71,7 +71,9 @@ class Tagger:
         self.tag_texts(["word"])  # some models load on first use
         paths = [Path(name) for name in self.options.files if Path(name).is_file()]
         files = {str(path): checksum([path])[:16] for path in paths}
-        return self.home.opened | files | self._domain_fingerprint
+        shared = {} if self.home.root is self.home else self.home.root.opened
+        parts = {f"{WN30}/{name}": each for name, each in shared.items()} | self.home.opened
+        return parts | files | self._domain_fingerprint
 
     def tag_texts(self, texts: Sequence[str]) -> pa.Table:
         return self.tag_batch(self.front_end.analyse(texts))

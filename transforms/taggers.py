@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from sensebeam.errors import SensebeamError
-from sensebeam.options import Options
+from sensebeam.options import Options, lexicon_name
 from sensebeam.resources import storage
 from sensebeam.resources.remote_home import open_home
 from sensebeam.tagger import Tagger
@@ -26,7 +26,7 @@ class TaggerRecipe:
     @classmethod
     def of(cls, home: str | None, options: Options) -> Self:
         """Opens the tagger here, so that a mistake shows before any work starts."""
-        local = open_home(home)
+        local = open_home(home, lexicon_name(options.lexicon, options.language))
         tagger = Tagger(local, options)
         location = home if home and storage.is_url(home) else str(local.path)
         recipe = cls(location, options, tuple(sorted(tagger.fingerprints().items())))

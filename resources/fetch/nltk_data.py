@@ -12,7 +12,7 @@ from sensebeam.home import Home
 
 
 def own_nltk_data(home: Home) -> Path:
-    return home.path / "sources" / "nltk_data"
+    return home.sources / "nltk_data"
 
 
 def _roots(home: Home) -> Iterator[Path]:

@@ -17,7 +17,7 @@ class SourceFolders:
 
     def find(self, folder: str, names: Sequence[str]) -> list[Path]:
         """Those of `names` that are in the first `folder` that has any, compressed or not."""
-        for root in filter(None, (self.sources, self.home.path / "sources")):
+        for root in filter(None, (self.sources, self.home.sources)):
             found = []
             for name in names:
                 spellings = (root / folder / f"{name}{ending}" for ending in _ENDINGS)

@@ -32,8 +32,8 @@ NLTK_PACKAGES = (*(f"corpora/{name}" for name in _CORPORA), "models/word2vec_sam
 @contextmanager
 def _workspace(home: Home, name: str) -> Iterator[Path]:
     """A folder that is kept after a failure, so that the next run carries on."""
-    make_folder(home.path / "sources")
-    folder = home.path / "sources" / f".{name}.download"
+    make_folder(home.sources)
+    folder = home.sources / f".{name}.download"
     with FileLock(folder.with_suffix(".lock")):
         yield folder
         shutil.rmtree(folder, ignore_errors=True)
@@ -86,7 +86,7 @@ def fetch_defaults(home: Home) -> None:
             _fetch_package(data, members, work, own_nltk_data(home))
         if find_spacy(home) is None:
             try:
-                _fetch_package(model, {model.prefix: MODEL}, work, home.path / "sources")
+                _fetch_package(model, {model.prefix: MODEL}, work, home.sources)
             except SensebeamError as error:
                 say(
                     f"{error}\nGoing on without {MODEL}: only frames and --front-end spacy need it."
@@ -102,7 +102,7 @@ def fetch_sources(
     files = remote_files() if files is None else files
     for name in dict.fromkeys(needed for n in names for needed in (n, *CATALOGUE[n].needs)):
         source = CATALOGUE[name]
-        target = home.path / "sources" / source.folder
+        target = home.sources / source.folder
         with _workspace(home, name) as folder:
             for file in (file for file in files if file.source == name):
                 _fetch_file(file, folder, target)

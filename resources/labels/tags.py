@@ -100,7 +100,7 @@ def _teacher(home: Path) -> "Language":
 
 
 def describe(home: Home) -> str:
-    config = home.path / "sources" / MODEL / "config.cfg"
+    config = home.sources / MODEL / "config.cfg"
     if not config.is_file() or not find_spec("spacy_curated_transformers"):
         raise SensebeamError(
             f"The teacher needs `pip install 'spacy-curated-transformers<1'`, and spaCy's model "

@@ -3,13 +3,14 @@ from typing import Any
 
 import click
 
-from sensebeam.cli.options.common import home_option, json_option
+from sensebeam.cli.options.common import home_option, json_option, lexicon_options
 
 _UNREADABLE: dict[str, Any] = {"fingerprint": None, "counts": {}, "sources": []}
 
 
 @click.command()
 @json_option
+@lexicon_options
 @home_option
 def command(as_json: bool, home: Any) -> None:
     """Show what is built, from which sources, under which licences."""

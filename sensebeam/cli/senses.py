@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from sensebeam.cli.options.common import home_option, json_option, print_result
+from sensebeam.cli.options.common import home_option, json_option, lexicon_options, print_result
 from sensebeam.cli.options.view import pos_option
 
 
@@ -10,6 +10,7 @@ from sensebeam.cli.options.view import pos_option
 @click.argument("word")
 @pos_option
 @json_option
+@lexicon_options
 @home_option
 def command(word: str, pos: str | None, as_json: bool, home: Any) -> None:
     """Look a word up, in any of its forms. `count` is its tags in the training corpus."""

@@ -7,6 +7,7 @@ from sensebeam.cli.options.common import (
     LocalPath,
     choice,
     home_option,
+    lexicon_options,
     sources_option,
     training_options,
 )
@@ -32,6 +33,7 @@ from sensebeam.options import METHODS
 @click.option("--semcor-only", is_flag=True, help="Drop the corpora that were added before.")
 @training_options
 @sources_option
+@lexicon_options
 @home_option
 def command(methods: tuple[str, ...], **settings: Any) -> None:
     """Train the methods' models on SemCor. What is current is not trained again."""

@@ -145,7 +145,8 @@ class Output:
         made_with = manifest["home"]
         if home.problem("lexicon") and made_with and os.path.isdir(made_with):
             home = Home(made_with)
-        self.home, self.lexicon = home, Lexicon(home)
+        self.home = home = home.select(options.get("lexicon"), options.get("language"))
+        self.lexicon = Lexicon(home)
         self.database.register("wordnet", _wordnet(self.lexicon))
         if self._has_own_labels or manifest["models"].get("lexicon") != home.opened["lexicon"]:
             gloss = self.column("gloss") if self.has_gloss else "NULL::VARCHAR"

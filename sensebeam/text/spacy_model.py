@@ -16,7 +16,7 @@ MODEL = "en_core_web_sm"
 
 def find_spacy(home: Home) -> Path | None:
     """The model's folder: the home's own, else that of an installed package."""
-    folders = [home.path / "sources" / MODEL]
+    folders = [home.sources / MODEL]
     if (package := find_spec(MODEL)) and package.origin:
         folders += Path(package.origin).parent.glob(f"{MODEL}-3.8.*")
     return next((folder for folder in folders if (folder / "config.cfg").is_file()), None)

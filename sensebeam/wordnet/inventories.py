@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from sensebeam.arrays import Array, best_in_runs, group_offsets, take, take_runs
+from sensebeam.arrays import Array, best_in_runs, flat, group_offsets, take, take_runs
 from sensebeam.batch import Batch
 from sensebeam.errors import SensebeamError
 from sensebeam.graph.graph import synset_identifiers
@@ -32,7 +32,7 @@ SUPERSENSES = (
     )),
     "adj.ppl",
 )  # fmt: skip
-NAMES = ("wn31", "ili", "supersense", "gloss")
+NAMES = ("wn30", "wn31", "ili", "supersense", "gloss")
 _TAKEN = [*NAMES, "document", "token", "doc_id", "sentence", "start", "end", "text", "lemma", "pos"]
 _TAKEN += ["sense_key", "synset", "synset_name", "confidence", "rank", "frame", "labels"]
 
@@ -119,6 +119,10 @@ def _open(name: str, home: Home, lexicon: Lexicon) -> Identifiers | CoarseLabels
     match name.lower():
         case "gloss":
             return Identifiers("gloss", lexicon.synset_definition, lexicon.sense_synset)
+        case "wn30":
+            numbers = pa.array(lexicon.synset_wn30, mask=lexicon.synset_wn30 < 0)
+            ids = home.open("wn30/lexicon").table("synsets")["synset"].take(numbers)
+            return Identifiers("wn30", flat(ids), lexicon.sense_synset)
         case "wn31" | "ili" as known:
             return Identifiers(known, synset_identifiers(home, known), lexicon.sense_synset)
         case "supersense":

@@ -1,4 +1,4 @@
-"""WordNet 3.0's synsets, entries and senses as arrays, each numbered from 0.
+"""A wordnet's synsets, entries and senses as arrays, each numbered from 0.
 
 An entry is a lemma with a part of speech. Its senses have consecutive numbers, in WordNet's order.
 """
@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from sensebeam.arrays import Array, flat, group_offsets, run_ids, take
 from sensebeam.hashing import hash_strings, look_up
 from sensebeam.home import Home
+from sensebeam.options import ENGLISH, WN30
 from sensebeam.parts import Draft
 
 POS_LETTERS = "nvar"
@@ -60,7 +61,10 @@ class Lexicon:
     """Columns named `synset_*`, `entry_*` and `sense_*` are indexed by that thing's number."""
 
     def __init__(self, home: Home) -> None:
-        part = home.open("lexicon")
+        self._part = part = home.open("lexicon")
+        self.name = home.name
+        self.title: str = part.manifest["settings"].get("title", "WordNet 3.0")
+        self.language: str = part.manifest["settings"].get("language", ENGLISH)
         self.synsets = part.table("synsets")
         self.senses = part.table("senses")
         self.exceptions = part.table("exceptions")
@@ -75,6 +79,19 @@ class Lexicon:
         self.sense_key = flat(self.senses["sense_key"])
         self.sense_entry = part.array("sense_entry")
         self.sense_synset = part.array("sense_synset")
+
+    @cached_property
+    def synset_wn30(self) -> Array:
+        """Each synset's number in WordNet 3.0's lexicon, or -1."""
+        return self._in_wn30("synset_wn30", len(self.synset_id))
+
+    @cached_property
+    def sense_wn30(self) -> Array:
+        """Each sense's number in WordNet 3.0's lexicon, or -1."""
+        return self._in_wn30("sense_wn30", len(self.sense_key))
+
+    def _in_wn30(self, name: str, size: int) -> Array:
+        return np.arange(size, dtype=np.int32) if self.name == WN30 else self._part.array(name)
 
     @cached_property
     def _entries(self) -> list[dict[str, int]]:
@@ -137,7 +154,8 @@ class Lexicon:
         keys = pc.utf8_lower(keys)
         for pattern, replacement in _KEY_SPELLINGS:
             keys = pc.replace_substring_regex(keys, pattern, replacement)
-        return positions(keys, self.sense_key)
+        known = self.sense_key if self.name == WN30 else pc.utf8_lower(self.sense_key)
+        return positions(keys, known)
 
     def find_synsets(self, ids: Strings) -> Array:
         """The synset of each id (`02084071-n`; `-s` and `-a` are alike), or -1."""
@@ -146,7 +164,10 @@ class Lexicon:
 
 
 def save_lexicon(draft: Draft, synsets: pa.Table, senses: pa.Table, exceptions: pa.Table) -> None:
-    """Writes the part that `Lexicon` opens, from the tables of `resources.wordnet`."""
+    """Writes the part that `Lexicon` opens, from tables like those of `resources.wordnets.wordnet`.
+
+    Those of a further lexicon's synsets and senses also have `wn30`: the number in 3.0, or -1.
+    """
     senses = senses.append_column("order", pa.array(pos_codes(senses["pos"])))
     senses = senses.sort_by([(name, "ascending") for name in ("order", "lemma", "number")])
     firsts = np.flatnonzero(senses["number"].to_numpy() == 1)
@@ -165,4 +186,7 @@ def save_lexicon(draft: Draft, synsets: pa.Table, senses: pa.Table, exceptions: 
             "sense_synset": positions(senses["synset"], synsets["synset"]),
         }
     )
+    if "wn30" in synsets.column_names:
+        numbers = {"synset_wn30": synsets["wn30"], "sense_wn30": senses["wn30"]}
+        draft.save_arrays({name: np.array(each, np.int32) for name, each in numbers.items()})
     draft.counts.update(synsets=len(synsets), entries=len(firsts), senses=len(senses))

@@ -68,7 +68,7 @@ def test_a_file_of_clusters_names_each_by_its_first_sense(home, tmp_path):
         ("a.tsv", CLEAN + "00000001-n\tX\n", InputError, "line 3: '00000001-n' is no synset"),
         ("a.tsv", "nothing here\n", InputError, "holds no sense key"),
         ("lemma.tsv", CLEAN, SensebeamError, "second column 'lemma'"),
-        ("absent.tsv", None, SensebeamError, "is no file, nor one of wn31"),
+        ("absent.tsv", None, SensebeamError, "is no file, nor one of wn30, wn31"),
     ],
 )
 def test_a_bad_inventory_is_named(home, tmp_path, name, content, error, message):

@@ -92,6 +92,15 @@ def _declared(option: Option) -> Callable[[Command], Command]:
     )
 
 
+LEXICON_OPTIONS = [
+    click.option(
+        "--lexicon",
+        type=LocalPath(),
+        metavar="NAME|FILE",
+        help="Another wordnet than 3.0: oewn, a WN-LMF file, or a table of your own terms.",
+    ),
+    click.option("--language", metavar="CODE", help="The text's, such as es. Default: English."),
+]
 _TAGGING = [
     click.option("--method", type=choice(METHODS), default=Options.method, show_default=True),
     click.option(
@@ -107,11 +116,12 @@ _TAGGING = [
         multiple=True,
         type=LocalPath(),
         metavar="NAME|FILE",
-        help="Add a column: wn31, ili, supersense, or a file of coarse labels. May be repeated.",
+        help="Add a column: wn30, wn31, ili, supersense, or a file of labels. May be repeated.",
     ),
     click.option("--domain", type=LocalPath(), metavar="DIR", help="A model that `adapt` wrote."),
     click.option("--frames", is_flag=True, help="Parse the text and give verbs' frames."),
     click.option("--parts", is_flag=True, help="Add rows for the words inside multiwords."),
+    *LEXICON_OPTIONS,
     *(_declared(option) for option in METHOD_OPTIONS.values()),
 ]
 
@@ -126,10 +136,23 @@ def gathered(
         chosen = {field.name: arguments.pop(field.name) for field in dataclasses.fields(kind)}
         function(**{name: kind(**chosen)}, **arguments)
 
-    decorated: Command = run
+    return with_options(run, options)
+
+
+def with_options(function: Command, options: Sequence[Callable[[Command], Command]]) -> Command:
     for option in reversed(options):
-        decorated = option(decorated)
-    return decorated
+        function = option(function)
+    return function
+
+
+def lexicon_options(function: Command) -> Command:
+    """Adds --lexicon and --language. The function gets that lexicon's `home`."""
+
+    @functools.wraps(function)
+    def run(home: Any, lexicon: str | None, language: str | None, **arguments: Any) -> None:
+        function(home=home.select(lexicon, language), **arguments)
+
+    return with_options(run, LEXICON_OPTIONS)
 
 
 def tagging_options(function: Command) -> Command:
@@ -139,6 +162,4 @@ def tagging_options(function: Command) -> Command:
 
 def training_options(function: Command) -> Command:
     """Adds every method's training options."""
-    for option in reversed(TRAINING_OPTIONS.values()):
-        function = _declared(option)(function)
-    return function
+    return with_options(function, list(map(_declared, TRAINING_OPTIONS.values())))
