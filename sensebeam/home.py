@@ -14,10 +14,11 @@ from typing import Any, Literal
 
 import platformdirs
 
+from sensebeam.checksums import checksum
 from sensebeam.errors import NotBuiltError, SensebeamError, refuse_url
 from sensebeam.methods import PartSpec, method_specs
 from sensebeam.options import ENGLISH, WN30, lexicon_name
-from sensebeam.parts import MANIFEST, Draft, Part, checksum, describe_content, published, publishing
+from sensebeam.parts import MANIFEST, Draft, Part, describe_content, published, publishing
 
 FORMAT_VERSION = 1
 LEXICONS = "lexicons"

@@ -4,7 +4,7 @@ import hashlib
 import json
 import shutil
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -15,19 +15,10 @@ import platformdirs
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from sensebeam.checksums import combined, sha256_of
+
 MANIFEST = "_manifest.json"
 _SETTLED_NS = 2 * 10**9  # a file's times may not show a second change that comes sooner
-
-
-def _digest(file: Path) -> bytes:
-    with file.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").digest()
-
-
-def checksum(paths: Iterable[Path]) -> str:
-    """SHA-256 over the content of these files and of all files in these folders."""
-    files = (f for path in paths for f in (sorted(path.rglob("*")) if path.is_dir() else [path]))
-    return hashlib.sha256(b"".join(_digest(file) for file in files if file.is_file())).hexdigest()
 
 
 def _files(folder: Path) -> dict[str, Path]:
@@ -40,12 +31,11 @@ def _files(folder: Path) -> dict[str, Path]:
 
 def describe_content(folder: Path, built_from: Mapping[str, str]) -> dict[str, Any]:
     """The manifest's `checksums` and `fingerprint`."""
-    digests = {name: _digest(path) for name, path in _files(folder).items()}
-    content = hashlib.sha256(b"".join(digests.values())).hexdigest()
-    content += json.dumps(built_from, sort_keys=True)
+    digests = {name: sha256_of(path) for name, path in _files(folder).items()}
+    content = combined(digests.values()) + json.dumps(built_from, sort_keys=True)
     return {
         "fingerprint": hashlib.sha256(content.encode()).hexdigest()[:16],
-        "checksums": {name: digest.hex() for name, digest in digests.items()},
+        "checksums": digests,
     }
 
 

@@ -12,12 +12,12 @@ import pyarrow as pa
 from sensebeam.adaptation.domain import Domain, read_domain
 from sensebeam.arrays import Array, best_in_runs, take
 from sensebeam.batch import NO_FRAME, Batch
+from sensebeam.checksums import checksum
 from sensebeam.errors import SensebeamError
 from sensebeam.home import Home
 from sensebeam.methods import Method, OwnSenses
 from sensebeam.multiword_parts import with_parts
 from sensebeam.options import WN30, Options
-from sensebeam.parts import checksum
 from sensebeam.wordnet.inventories import open_inventories
 from sensebeam.wordnet.lexicon import Lexicon, pos_letters
 

@@ -9,12 +9,13 @@ from typing import IO
 import apache_beam as beam
 import pyarrow as pa
 
+from sensebeam.checksums import sha256_of
 from sensebeam.documents import Reject, analyse_documents, tag
 from sensebeam.resources import storage
 from sensebeam.resources.corpus.options import InputOptions
 from sensebeam.resources.corpus.reader import read_documents
 from sensebeam.resources.corpus.splits import Split
-from sensebeam.resources.output.folder import Receipt, Run, sha256_of
+from sensebeam.resources.output.folder import Receipt, Run
 from sensebeam.resources.output.options import OutputOptions
 from sensebeam.resources.output.writers import documents_writer, shard_writer
 from sensebeam.transforms.taggers import TaggerRecipe

@@ -13,6 +13,7 @@ from functools import cache, cached_property
 from itertools import chain
 from typing import Any
 
+from sensebeam.checksums import sha256_of
 from sensebeam.errors import InputError, SensebeamError
 from sensebeam.lines import DECOMPRESSORS
 from sensebeam.progress import bar
@@ -56,8 +57,7 @@ class Corpus:
                 progress.update(file.size)
                 if storage.is_url(file.path):  # a store sets the time of writing itself
                     return f"{file.size} {file.changed}"
-                with open(file.path, "rb") as stream:
-                    return hashlib.file_digest(stream, "sha256").hexdigest()
+                return sha256_of(file.path)
 
             with ThreadPoolExecutor(4) as pool:
                 found = pool.map(lambda files: list(map(identify, files)), _groups(stored))

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import re
 import ssl
+import zlib
 from collections.abc import Callable
 from http import HTTPStatus
 from pathlib import Path
@@ -12,8 +13,8 @@ from typing import Any
 import requests
 import urllib3
 
+from sensebeam.checksums import sha256_of
 from sensebeam.errors import SensebeamError
-from sensebeam.lines import DAMAGE
 from sensebeam.progress import bar
 
 # For a request that gets no answer, or a busy server's. A Retry-After header is obeyed.
@@ -34,18 +35,16 @@ class _Adapter(requests.adapters.HTTPAdapter):
         return host, {**pool, "ssl_context": ssl.create_default_context()}
 
 
-def sha256_of(path: Path, gunzip: bool = False) -> str | None:
-    """With `gunzip`, of what the file holds, since equal content can be compressed in many ways."""
+def gunzipped_sha256(path: Path) -> str | None:
+    """Of what the file holds, since equal content can be compressed in many ways."""
     try:
-        with gzip.open(path) if gunzip else path.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except DAMAGE:
+        with gzip.open(path) as stream:
+            return sha256_of(stream)
+    except (EOFError, OSError, zlib.error):
         return None
 
 
-def git_blob_hash(path: Path) -> str | None:
-    if not path.is_file():
-        return None
+def git_blob_hash(path: Path) -> str:
     return hashlib.sha1(b"blob %d\0" % path.stat().st_size + path.read_bytes()).hexdigest()
 
 
@@ -55,7 +54,7 @@ def download(
     """`path` appears only once it is whole and has the `checksum`, if one is given."""
 
     def is_right(file: Path) -> bool:
-        return (found := digest(file)) is not None and checksum in (None, found)
+        return file.is_file() and (found := digest(file)) is not None and checksum in (None, found)
 
     if is_right(path):
         return

@@ -5,19 +5,19 @@ import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from filelock import FileLock
 
+from sensebeam.checksums import sha256_of
 from sensebeam.errors import InputError, SensebeamError
 from sensebeam.home import Home
 from sensebeam.progress import say
 from sensebeam.resources.fetch import catalogue
 from sensebeam.resources.fetch.archives import extract, make_folder
 from sensebeam.resources.fetch.catalogue import CATALOGUE, CondaPackage, RemoteFile, remote_files
-from sensebeam.resources.fetch.download import download, git_blob_hash, sha256_of
+from sensebeam.resources.fetch.download import download, git_blob_hash, gunzipped_sha256
 from sensebeam.resources.fetch.nltk_data import find_package, own_nltk_data
 from sensebeam.text.spacy_model import MODEL, find_spacy
 
@@ -132,7 +132,7 @@ def _fetch_file(file: RemoteFile, folder: Path, target: Path) -> None:
     if file.sha256 is None:
         say(f"No checksum is on record for {file.url}: it is taken on the strength of HTTPS.")
     if not places:
-        digest = partial(sha256_of, gunzip=file.path.endswith(".gz"))
+        digest = gunzipped_sha256 if file.path.endswith(".gz") else sha256_of
         download(file.url, target / file.path, file.sha256, digest)
         return
     archive = folder / file.url.rpartition("/")[2]

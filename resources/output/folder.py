@@ -27,6 +27,7 @@ from typing import IO, Any, NamedTuple
 
 from filelock import FileLock, Timeout
 
+from sensebeam.checksums import sha256_of
 from sensebeam.documents import Reject
 from sensebeam.errors import SensebeamError
 from sensebeam.resources import storage
@@ -57,12 +58,6 @@ class Receipt(NamedTuple):
     foreign_sentences: int = 0
     foreign_documents: int = 0
     documents_sha256: str | None = None
-
-
-def sha256_of(stream: Any) -> str:
-    """It leaves the stream at its end."""
-    stream.seek(0)
-    return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _checksum(path: str) -> str | None:

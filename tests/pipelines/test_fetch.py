@@ -10,7 +10,6 @@ import sys
 import tarfile
 import threading
 import zipfile
-from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
@@ -18,6 +17,7 @@ import pytest
 import trustme
 import zstandard
 
+from sensebeam.checksums import sha256_of
 from sensebeam.errors import InputError, SensebeamError
 from sensebeam.home import Home
 from sensebeam.resources.fetch import catalogue, nltk_data
@@ -25,7 +25,7 @@ from sensebeam.resources.fetch import download as downloads
 from sensebeam.resources.fetch import sources as fetch
 from sensebeam.resources.fetch.archives import extract
 from sensebeam.resources.fetch.catalogue import CATALOGUE, RemoteFile, remote_files
-from sensebeam.resources.fetch.download import download, sha256_of
+from sensebeam.resources.fetch.download import download, gunzipped_sha256
 from sensebeam.resources.fetch.source_folders import SourceFolders
 from sensebeam.text import spacy_model
 from sensebeam.text.spacy_model import spacy_folder
@@ -194,7 +194,7 @@ def test_a_download_carries_on_for_as_long_as_it_gains(server, tmp_path):
 def test_a_gzip_with_no_checksum_must_still_be_whole(server, tmp_path):
     server.files["/file"] = gzip.compress(CONTENT)[:-9]
     with pytest.raises(SensebeamError, match="expected content"):
-        download(f"{server.url}/file", tmp_path / "file.gz", None, partial(sha256_of, gunzip=True))
+        download(f"{server.url}/file", tmp_path / "file.gz", None, gunzipped_sha256)
 
 
 @pytest.mark.parametrize(
@@ -283,4 +283,5 @@ def test_the_checksums_are_those_of_the_real_files(sources, tmp_path):
     folders = SourceFolders(Home(tmp_path), sources)
     for file in (file for file in remote_files() if file.sha256):
         [path] = folders.find(CATALOGUE[file.source].folder, [file.path.removesuffix(".gz")])
-        assert sha256_of(path, gunzip=path.suffix == ".gz") == file.sha256, path
+        digest = gunzipped_sha256 if path.suffix == ".gz" else sha256_of
+        assert digest(path) == file.sha256, path

@@ -8,12 +8,12 @@ import pyarrow.compute as pc
 
 from sensebeam.arrays import Array
 from sensebeam.batch import Batch
+from sensebeam.checksums import checksum
 from sensebeam.errors import SensebeamError
 from sensebeam.home import Home
 from sensebeam.methods.durham.pieces import Pieces
 from sensebeam.methods.lexical_sample.model import SampleModel, open_model
 from sensebeam.options import Options
-from sensebeam.parts import checksum
 from sensebeam.wordnet.inventories import Identifiers
 from sensebeam.wordnet.lexicon import Lexicon, pos_letters
 
