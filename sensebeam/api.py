@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import partial
 from itertools import accumulate, chain, pairwise, repeat
+from numbers import Integral
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -44,7 +45,7 @@ class Word(NamedTuple):
     frame: str | None = None
     labels: dict[str, Any] | None = None  # the columns of other inventories
     part_of: str | None = None  # with `parts`: the lemma of the multiword that this word is in
-    particle_start: int | None = None  # with `parts`: where a split phrasal verb's particle is
+    particle_start: int | None = None  # with `parts` or `at`: where a split verb's particle is
     particle_end: int | None = None
 
 
@@ -64,6 +65,20 @@ class SenseTagger:
         for first, batch in batches(texts):
             ids = list(map(str, range(first, first + len(batch))))
             yield from _words(self.engine.tag_texts(batch), ids)
+
+    def at(self, text: str, offset: int) -> list[Word]:
+        """Every sense of the word or multiword at `text[offset]`, best first; none between words.
+
+        A split particle gives its verb. `top_k` and `min_confidence` leave nothing out.
+        """
+        from sensebeam.explanation import senses_at
+
+        length = len(_checked(text))
+        if not isinstance(offset, Integral):
+            raise SensebeamError(f"The offset must be an int, not {type(offset).__name__}.")
+        if not 0 <= offset <= length:  # a cursor may stand at the end
+            raise SensebeamError(f"The offset is outside the text, which has {length} code points.")
+        return _words(senses_at(self.engine, text, offset), ["0"])[0]
 
     def tag_tokens(
         self,

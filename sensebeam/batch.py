@@ -28,7 +28,6 @@ class Parts(NamedTuple):
 
     batch: "Batch"
     whole: Array  # per token of that batch: the token of this one that it lies in
-    particle: Array  # per token of this batch: the token that is its split particle, or -1
 
 
 @dataclass(frozen=True)
@@ -52,6 +51,7 @@ class Batch:
     second: SecondReadings | None = None
     certainty: Array | None = None  # float32 chance that the token is read rightly; None if given
     foreign: Array | None = None  # per sentence: whether it is in another language
+    particle: Array | None = None  # per token: the token that is its split particle, or -1
     parts: Parts | None = None
     texts: Sequence[str] | None = None  # the documents; None if they came only as tokens
     origin: Array | None = None  # if a method cut these tokens: the front end's that each is in

@@ -1,15 +1,19 @@
 """Why a word got its sense, and what senses a word has."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
-from sensebeam.arrays import best_in_runs
+from sensebeam.arrays import Array, best_in_runs
 from sensebeam.batch import Batch
 from sensebeam.errors import SensebeamError
 from sensebeam.graph.graph import Graph
 from sensebeam.graph.paths import shortest_links
 from sensebeam.home import Home
+from sensebeam.methods import OwnSenses
+from sensebeam.multiword_parts import with_parts
 from sensebeam.tagger import Tagger
 from sensebeam.wordnet.counts import Frequencies
 from sensebeam.wordnet.inventories import SUPERSENSES
@@ -48,6 +52,40 @@ def look_up(home: Home, word: str, pos: str | None = None) -> list[dict[str, Any
     ]
 
 
+def senses_at(tagger: Tagger, text: str, offset: int) -> pa.Table:
+    """The tagger's table, with a ranked row for each sense of the word at this character."""
+    batch = tagger.front_end.analyse([text])
+    rows = _rows_at(tagger, batch, offset)
+    if isinstance(tagger.method, OwnSenses):  # its words are not WordNet's phrasal verbs
+        return rows
+    apart = _rows_at(tagger, batch.parts.batch, offset) if batch.parts else None
+    return with_parts(rows, batch, apart, tagger.lexicon)
+
+
+def _rows_at(tagger: Tagger, batch: Batch, offset: int) -> pa.Table:
+    readings = [batch, batch.second.batch] if batch.second else [batch]
+    entries = np.concatenate([each.entry[_covers(batch, offset)] for each in readings])
+    batch, scores = tagger.read(replace(batch, asked=entries[entries >= 0]))
+    scores = tagger.confidences(batch, scores)
+    words = np.flatnonzero(_covers(batch, offset) & (batch.polysemy > 0))
+    chosen = _best_first(batch, scores, words[0]) if len(words) else words
+    chosen = chosen[scores[chosen] > -np.inf]
+    return tagger.table(batch, scores, chosen, np.arange(1, len(chosen) + 1, dtype=np.int32))
+
+
+def _covers(batch: Batch, offset: int) -> Array:
+    """Whether the character is in each token, or in its split particle."""
+    inside = (batch.start <= offset) & (offset < batch.end)
+    if batch.particle is None:
+        return inside
+    return inside | ((batch.particle >= 0) & inside[batch.particle])
+
+
+def _best_first(batch: Batch, scores: Array, token: int) -> Array:
+    first, end = batch.token_candidates[token : token + 2]
+    return first + np.argsort(-scores[first:end], kind="stable")
+
+
 def explain(tagger: Tagger, text: str, word: str) -> list[dict[str, Any]]:
     """For each use of the word, its candidates from best to worst, with the evidence for each."""
     lexicon, method = tagger.lexicon, tagger.method
@@ -62,9 +100,8 @@ def explain(tagger: Tagger, text: str, word: str) -> list[dict[str, Any]]:
         near = (batch.token_sentence == batch.token_sentence[token]) & (best >= 0)
         near &= batch.entry != batch.entry[token]
         context = lexicon.sense_synset[batch.candidates[best[near]]]
-        positions = range(*batch.token_candidates[token : token + 2])
         candidates = []
-        for at in sorted(positions, key=lambda at: -scores[at]):
+        for at in _best_first(batch, scores, token):
             sense = int(batch.candidates[at])
             paths = shortest_links(graph, int(lexicon.sense_synset[sense]), context)
             evidence = {

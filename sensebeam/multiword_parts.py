@@ -31,11 +31,11 @@ def _marked(
 
 def with_parts(rows: pa.Table, batch: Batch, apart: pa.Table | None, lexicon: Lexicon) -> pa.Table:
     """Adds those of the rows `apart` that lie in a multiword, each after the multiword's own."""
-    none = np.full(len(rows), -1)
+    particle = np.full(len(batch), -1) if batch.particle is None else batch.particle
+    rows = _marked(rows, batch, np.full(len(rows), -1), particle[rows["token"].to_numpy()], lexicon)
     if batch.parts is None or apart is None:
-        return _marked(rows, batch, none, none, lexicon)
-    _, whole, particle = batch.parts
-    rows = _marked(rows, batch, none, particle[rows["token"].to_numpy()], lexicon)
+        return rows
+    whole = batch.parts.whole
     owner = _owners(batch, whole, particle)[apart["token"].to_numpy()]
     apart, owner = apart.filter(owner >= 0), owner[owner >= 0]
     token = pa.array(whole[apart["token"].to_numpy()], rows["token"].type)

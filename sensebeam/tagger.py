@@ -105,7 +105,10 @@ class Tagger:
     def _rows(self, batch: Batch) -> pa.Table:
         batch, scores = self.read(batch)
         scores = self.confidences(batch, scores)
-        chosen, rank = self._choose(batch, scores)
+        return self.table(batch, scores, *self._choose(batch, scores))
+
+    def table(self, batch: Batch, scores: Array, chosen: Array, rank: Array | None) -> pa.Table:
+        """A row for each chosen candidate. `rank` is None where a word has one row."""
         token = batch.candidate_token[chosen]
         sentence = batch.token_sentence[token]
         document = batch.sentence_document[sentence]
@@ -123,7 +126,7 @@ class Tagger:
             if calibrated
             else pa.nulls(len(chosen), pa.float32()),
         }
-        if self.options.ranked:
+        if rank is not None:
             columns["rank"] = pa.array(rank)
         if self.options.needs_frames:
             from sensebeam.frames import FRAME_NAMES
@@ -132,11 +135,11 @@ class Tagger:
             columns["frame"] = pa.array(FRAME_NAMES).take(pa.array(frame, mask=frame == NO_FRAME))
         probability = scores if calibrated else None
         for inventory in self.inventories:
-            columns |= inventory.columns(batch, chosen, probability, self.options.ranked)
+            columns |= inventory.columns(batch, chosen, probability, rank is not None)
         return pa.Table.from_arrays(list(columns.values()), list(columns))
 
-    def _choose(self, batch: Batch, scores: Array) -> tuple[Array, Array]:
-        """The candidates that become rows, and their ranks from 1."""
+    def _choose(self, batch: Batch, scores: Array) -> tuple[Array, Array | None]:
+        """The candidates that become rows, and their ranks from 1 if a word may get several."""
         if not self.options.ranked:
             chosen = best_in_runs(scores, batch.token_candidates)
             chosen = chosen[chosen >= 0]
@@ -151,7 +154,7 @@ class Tagger:
         if self.options.min_confidence:
             kept = scores[chosen] >= self.options.min_confidence
             chosen, rank = chosen[kept], rank[kept]
-        return chosen, rank
+        return chosen, rank if self.options.ranked else None
 
 
 def _describe_senses(lexicon: Lexicon, batch: Batch, chosen: Array) -> dict[str, pa.Array]:

@@ -226,6 +226,8 @@ class FrontEnd:
         codes, document_start, start, end = tokens.as_written(*spans)
         document_tokens = words.sentence_tokens[tokens.document_sentences]
         shift = document_start[:-1].repeat(document_tokens[1:] - document_tokens[:-1])
+        particle, split = np.full(len(start), -1, np.int32), np.flatnonzero(words.particle >= 0)
+        particle[split] = words.first.searchsorted(words.particle[split])
         batch = Batch(
             document_sentences=tokens.document_sentences,
             sentence_tokens=words.sentence_tokens,
@@ -236,6 +238,7 @@ class FrontEnd:
             frame=words.frame,
             certainty=words.certainty,
             foreign=words.foreign,
+            particle=particle,
             texts=texts,
             **self._senses(words.entry, words.classes),
         )
@@ -246,8 +249,7 @@ class FrontEnd:
         if words.parts is None:
             return batch
         whole = np.searchsorted(words.first, words.parts.first, "right") - 1
-        particle = np.where(words.particle < 0, -1, np.searchsorted(words.first, words.particle))
-        return replace(batch, parts=Parts(self._batch(texts, tokens, words.parts), whole, particle))
+        return replace(batch, parts=Parts(self._batch(texts, tokens, words.parts), whole))
 
     def _second_readings(self, batch: Batch, words: _Words) -> SecondReadings:
         entry, classes = entries_of(words.second, self._models.tagger.dictionary.readings)

@@ -178,8 +178,10 @@ def test_a_list_fixes_phrases_and_excludes_words(run, trained):
     assert banks(trained, ["By MUDDY\nBANKS."], domain="d") == [[LENDER]]
     others = ["A cleft bank of money.", "bank"]
     assert banks(trained, others, domain="d") == banks(trained, others)
-    words = sensebeam.load(home=trained.path, domain="d").tag(TEXTS[1])
-    assert [word.lemma for word in words] == ["run", "fast"]
+    tagger = sensebeam.load(home=trained.path, domain="d")
+    assert [word.lemma for word in tagger.tag(TEXTS[1])] == ["run", "fast"]
+    assert tagger.at(TEXTS[1], TEXTS[1].index("geese")) == []
+    assert [word.sense_key for word in tagger.at("A muddy bank.", 8)] == [LENDER]
 
 
 def test_review_takes_a_common_phrase_once_and_then_other_uses():

@@ -116,6 +116,12 @@ def test_the_model_tags_its_words_with_the_users_labels(home, model):
     assert [word.gloss for word in words] == ["a spiny fish", None, None, "a tall wading bird"]
 
 
+def test_at_ranks_the_users_labels(home, model):
+    tagger, text = sensebeam.load(home=home.path, model=str(model)), "We caught sea-basses."
+    assert [word.sense_key for word in tagger.at(text, 15)] == ["fish", "low music"]
+    assert tagger.at(text, 4) == tagger.at(text, 11) == []
+
+
 def test_a_word_in_a_part_of_speech_that_the_model_lacks_is_not_tagged(home, model):
     assert labels(home, model, "They craned their necks to see.") == []
     assert labels(home, model, "") == []
