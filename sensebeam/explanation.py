@@ -31,7 +31,7 @@ def describe_sense(lexicon: Lexicon, sense: int) -> dict[str, Any]:
         "synset_name": synset["name"],
         "supersense": SUPERSENSES[synset["lexfile"]],
         "words": synset["words"],
-        "gloss": synset["definition"],
+        "gloss": lexicon.synset_gloss[lexicon.sense_synset[sense]].as_py(),
         "examples": synset["examples"],
     }
 

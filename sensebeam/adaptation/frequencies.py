@@ -87,7 +87,7 @@ class DomainFrequencies(NamedTuple):
                 "sense_key": lexicon.sense_key[sense].as_py(),
                 "general": float(general[sense]),
                 "domain": float(mixed[sense]),
-                "definition": lexicon.synset_definition[lexicon.sense_synset[sense]].as_py(),
+                "definition": lexicon.synset_gloss[lexicon.sense_synset[sense]].as_py(),
             }
             for sense in np.argsort(-rise, kind="stable")[:_CHANGES_SHOWN].tolist()
             if rise[sense] > 0

@@ -15,11 +15,13 @@ from typing import Any
 import duckdb
 import pyarrow as pa
 
+from sensebeam.arrays import flat
 from sensebeam.errors import InputError, SensebeamError
 from sensebeam.home import Home
 from sensebeam.progress import say
 from sensebeam.resources import storage
 from sensebeam.resources.output.folder import MANIFEST, read_manifest
+from sensebeam.wordnet.glosses import clean_glosses
 from sensebeam.wordnet.lexicon import Lexicon
 
 Connection = duckdb.DuckDBPyConnection
@@ -109,7 +111,7 @@ def _finished_manifest(folder: str) -> dict[str, Any]:
 def _wordnet(lexicon: Lexicon) -> pa.Table:
     columns = {name: lexicon.senses[name] for name in ("lemma", "pos", "sense_key", "synset")}
     columns["synset_name"] = lexicon.synset_name.take(lexicon.sense_synset)
-    columns["gloss"] = lexicon.synset_definition.take(lexicon.sense_synset)
+    columns["gloss"] = lexicon.synset_gloss.take(lexicon.sense_synset)
     columns["ambiguous"] = lexicon.sense_polysemy > 1
     return pa.table(columns)
 
@@ -150,7 +152,11 @@ class Output:
         self.database.register("wordnet", _wordnet(self.lexicon))
         if self._has_own_labels or manifest["models"].get("lexicon") != home.opened["lexicon"]:
             gloss = self.column("gloss") if self.has_gloss else "NULL::VARCHAR"
-            self.store("senses", _OF_THE_ROWS.format(gloss=gloss))
+            senses = self.table(_OF_THE_ROWS.format(gloss=gloss))
+            glosses = clean_glosses(flat(senses["gloss"]))  # 0.1.0 wrote them with their debris
+            self.database.register(
+                "senses", senses.drop_columns("gloss").append_column("gloss", glosses)
+            )
         else:
             self.database.execute(f"CREATE TEMP VIEW senses AS {_OF_WORDNET}")
         if least and self.rows("SELECT confidence FROM tags LIMIT 1")[0]["confidence"] is None:

@@ -23,7 +23,7 @@ def verb_profile(verb: str, lexicon: Lexicon, model: FrameModel) -> list[dict[st
                 "lemma": lexicon.entry_lemma[entry].as_py(),
                 "number": number,
                 "sense_key": lexicon.sense_key[sense].as_py(),
-                "gloss": lexicon.synset_definition[synset].as_py(),
+                "gloss": lexicon.synset_gloss[synset].as_py(),
                 "counts": dict(zip(FRAME_NAMES, model.counts[row].tolist(), strict=True)),
                 "probabilities": dict(
                     zip(FRAME_NAMES, model.probability[row].tolist(), strict=True)

@@ -35,7 +35,8 @@ def to_networkx(
 
     names = lexicon.synset_name.to_pylist()
     network = nx.MultiDiGraph()
-    nodes = lexicon.synsets.select(["name", "synset", "definition"]).take(synsets).to_pylist()
+    described = lexicon.synsets.select(["name", "synset"])
+    nodes = described.append_column("definition", lexicon.synset_gloss).take(synsets).to_pylist()
     network.add_nodes_from((node.pop("name"), node) for node in nodes)
     columns = (starts, graph.end[edges], graph.label[edges], graph.source[edges])
     network.add_edges_from(

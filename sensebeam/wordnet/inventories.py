@@ -118,7 +118,7 @@ def _open(name: str, home: Home, lexicon: Lexicon) -> Identifiers | CoarseLabels
     size = len(lexicon.sense_key)
     match name.lower():
         case "gloss":
-            return Identifiers("gloss", lexicon.synset_definition, lexicon.sense_synset)
+            return Identifiers("gloss", lexicon.synset_gloss, lexicon.sense_synset)
         case "wn30":
             numbers = pa.array(lexicon.synset_wn30, mask=lexicon.synset_wn30 < 0)
             ids = home.open("wn30/lexicon").table("synsets")["synset"].take(numbers)

@@ -17,6 +17,7 @@ from sensebeam.hashing import hash_strings, look_up
 from sensebeam.home import Home
 from sensebeam.options import ENGLISH, WN30
 from sensebeam.parts import Draft
+from sensebeam.wordnet.glosses import clean_glosses
 
 POS_LETTERS = "nvar"
 NOUN, VERB, ADJECTIVE, ADVERB = range(4)
@@ -79,6 +80,11 @@ class Lexicon:
         self.sense_key = flat(self.senses["sense_key"])
         self.sense_entry = part.array("sense_entry")
         self.sense_synset = part.array("sense_synset")
+
+    @cached_property
+    def synset_gloss(self) -> pa.Array:
+        """The definitions to show or write. Models read `synset_definition`."""
+        return clean_glosses(self.synset_definition)
 
     @cached_property
     def synset_wn30(self) -> Array:

@@ -54,7 +54,7 @@ def test_counts_equal_a_plain_count(view, out, rows, lexicon):
     for row in rows:
         of_sense[row["sense_key"]].append(row)
     glosses = dict(
-        zip(*lexicon.synsets.select(["synset", "definition"]).to_pydict().values(), strict=True)
+        zip(lexicon.synset_id.to_pylist(), lexicon.synset_gloss.to_pylist(), strict=True)
     )
     found = view("counts", out)
     assert sorted(line["sense_key"] for line in found) == sorted(of_sense)

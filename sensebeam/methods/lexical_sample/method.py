@@ -14,6 +14,7 @@ from sensebeam.home import Home
 from sensebeam.methods.durham.pieces import Pieces
 from sensebeam.methods.lexical_sample.model import SampleModel, open_model
 from sensebeam.options import Options
+from sensebeam.wordnet.glosses import clean_glosses
 from sensebeam.wordnet.inventories import Identifiers
 from sensebeam.wordnet.lexicon import Lexicon, pos_letters
 
@@ -25,7 +26,7 @@ class LexicalSample:
         self.model, self.calibrated, self._lexicon = model, model.calibrated, lexicon
         senses = model.inventory.senses
         definitions = pa.array([sense.definition or None for sense in senses], pa.string())
-        gloss = Identifiers("gloss", definitions, np.arange(len(senses)))
+        gloss = Identifiers("gloss", clean_glosses(definitions), np.arange(len(senses)))
         self.inventories = [gloss] if glosses else []
         linked = model.inventory.wordnet_senses(lexicon)
         synset = pa.array(lexicon.sense_synset[linked], mask=linked < 0)
