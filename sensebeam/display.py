@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 # Where a spreadsheet may start a cell: some split lines at semicolons or tabs, whatever the quotes.
 _FORMULA = r'(^|[;\t\r\n])([\pZ"]*[=+\-@＝＋－＠])'
 _PLAIN_NUMBER = r"^-?\d+(\.\d+)?([eE][-+]?\d+)?$"
-_NUMBER = re.compile(r"[-+]?[\d,.]+%?|-?")
+_NUMBER = re.compile(r"[-+<>]?[\d,.]+%?|-?")
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")  # corpus text must not steer the terminal
 
 

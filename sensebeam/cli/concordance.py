@@ -30,12 +30,12 @@ def command(
     if word is None and not under:
         raise click.UsageError("Give a WORD, or --under SYNSET.")
     words = [] if word is None else [word]
-    senses = chosen_senses(output, words, under, pos)
+    chosen = chosen_senses(output, words, under, pos)
     if as_csv:
-        write_csv(concordance(output, senses, lines, width or 100), sys.stdout.buffer)
+        write_csv(concordance(output, chosen, lines, width or 100), sys.stdout.buffer)
     else:
         lines, width = 10 if lines is None else lines, width or 40
-        for text in terminal_lines(concordance(output, senses, lines, width), width):
+        for text in terminal_lines(concordance(output, chosen, lines, width), width):
             click.echo(text)
-    if note := multiword_note(output, words, pos):
+    if note := multiword_note(output, chosen):
         click.echo(note, err=True)

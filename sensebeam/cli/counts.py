@@ -47,30 +47,34 @@ def command(
     plot: Path | None,
     near: bool,
     overwrite: bool,
-    **query: Any,
+    words: list[str],
+    under: list[str],
+    pos: str | None,
 ) -> None:
     """Count the senses in an output of tag-corpus."""
     from sensebeam.explore.company import collocates, multiword_note
     from sensebeam.explore.counts import count
     from sensebeam.explore.plot import plot_destination, trend_svg
     from sensebeam.explore.rates import rates
+    from sensebeam.explore.selection import chosen_senses
     from sensebeam.explore.tables import count_tables, write_csv
     from sensebeam.resources import storage
 
     if near and (as_rates or plot or by or of != "sense"):
         raise click.UsageError("--collocates goes with none of --rates, --plot, --by and --of.")
     path = plot_destination(output, plot, by, overwrite) if plot else None
-    cut = top is None and not as_csv and (near or not query["words"])
-    query["top"] = _TOP if cut else top
+    cut = top is None and not as_csv and (near or not words)
+    top = _TOP if cut else top
+    chosen = chosen_senses(output, words, under, pos)
     if near:
-        result = collocates(output, **query).to_reader()
+        result = collocates(output, chosen, top=top).to_reader()
     elif as_rates or path:
-        table = rates(output, of, by, **query)
+        table = rates(output, of, by, chosen, top=top)
         if path:
             storage.write_bytes(path, trend_svg(table).encode())
         result = table.to_reader()
     else:
-        result = count(output, of, by, **query)
+        result = count(output, of, by, chosen, top=top)
     shown = 0
     if as_csv:
         write_csv(result, sys.stdout.buffer)
@@ -80,7 +84,7 @@ def command(
             shown += text.count("\n")
     if cut and shown >= _TOP:
         click.echo(f"At most {_TOP} of a group are shown; --top 0 gives all.", err=True)
-    if note := multiword_note(output, query["words"], query["pos"]):
+    if note := multiword_note(output, chosen):
         click.echo(note, err=True)
     if plot:
         click.echo(f"Wrote {plot}.", err=True)

@@ -3,20 +3,22 @@
 import pyarrow as pa
 
 from sensebeam.errors import InputError, SensebeamError
-from sensebeam.explore.output import AMONG, Output
-from sensebeam.explore.selection import Names, chosen_senses
-from sensebeam.wordnet.lexicon import POS_LETTERS
-from sensebeam.wordnet.morphology import Morphology
+from sensebeam.explore.output import AMONG, Output, Shards
+from sensebeam.explore.selection import Chosen, Names, chosen_senses
 
 _WINDOW = 4  # tagged words on each side, within the sentence
 _LEAST_COUNT = 2
 _NAMED_MULTIWORDS = 3
+_TALLY = "SELECT sense, count(*) AS n FROM tags GROUP BY sense"
+_MULTIWORDS = f"""
+    SELECT lemma, pos, sum(n)::BIGINT AS count FROM tally JOIN senses USING (sense)
+    WHERE {AMONG} GROUP BY ALL ORDER BY count DESC, lemma, pos"""
 _COLLOCATES = f"""
     FROM (
         WITH words AS (
             SELECT sense, lemma, pos, dense_rank() OVER (ORDER BY lemma, pos) AS word, n,
                 sum(n) OVER (PARTITION BY lemma, pos) AS uses
-            FROM senses JOIN (SELECT sense, count(*) AS n FROM tags GROUP BY sense) USING (sense)
+            FROM senses JOIN tally USING (sense)
         ), windows AS (
             SELECT sense, doc_id, word AS own, list(word) OVER (
                 PARTITION BY shard, doc_id, sentence ORDER BY start
@@ -45,45 +47,42 @@ _COLLOCATES = f"""
 
 def collocates(
     output: Output,
-    words: Names = (),
+    words: Names | Chosen = (),
     pos: str | None = None,
     top: int | None = None,
     under: Names = (),
+    shards: Shards = None,
 ) -> pa.Table:
     """For each sense, the `top` words by logDice. `count` is of its uses that have one nearby."""
-    if not (words or under):
-        raise SensebeamError("Collocates are of a sense. Give --word or --under.")
     if output.is_partial:
         cause = "has only some lemmas, so no collocates. Tag the corpus without --lemmas."
         raise InputError(output.folder, None, cause)
-    senses = chosen_senses(output, words, under, pos)
-    found = output.table(_COLLOCATES, senses=senses, top=top or 2**31)
+    chosen = chosen_senses(output, words, under, pos)
+    if not chosen.senses:
+        raise SensebeamError("Collocates are of a sense. Give --word or --under.")
+    output.store("tally", _TALLY, shards, parts=chosen.parts)
+    found = output.table(
+        _COLLOCATES, shards, parts=chosen.parts, senses=chosen.senses, top=top or 2**31
+    )
     return found.drop_columns(["sense", "n"])
 
 
 def multiwords(output: Output, words: Names, pos: str | None = None) -> pa.Table:
     """The tagged multiwords that hold a form of one of the words, the most frequent first."""
-    senses = chosen_senses(output, words, (), pos)
-    morphology, forms = Morphology(output.lexicon), set()
-    for word in output.rows(f"SELECT DISTINCT lemma, pos FROM senses WHERE {AMONG}", senses=senses):
-        forms.add(word["lemma"])
-        if word["pos"]:
-            inflected = morphology.forms(word["lemma"], POS_LETTERS.index(word["pos"]))
-            forms.update(form for form, _ in inflected)
-    sql = f"""
-        SELECT lemma, pos, count(*) AS count FROM (SELECT sense FROM tags) JOIN (
-            FROM senses WHERE NOT list_contains($forms, lemma) AND NOT {AMONG}
-                AND regexp_matches(replace(lemma, '-', '_'), '(^|_)(' || $pattern || ')(_|$)')
-        ) USING (sense) GROUP BY ALL ORDER BY count DESC, lemma, pos"""
-    pattern = "|".join(rf"\Q{form.replace('-', '_')}\E" for form in sorted(forms))
-    return output.table(sql, senses=senses, forms=sorted(forms), pattern=pattern)
+    chosen = chosen_senses(output, words, (), pos)
+    output.store("tally", _TALLY)
+    return output.table(_MULTIWORDS, senses=chosen.multiwords)
 
 
-def multiword_note(output: Output, words: Names, pos: str | None) -> str | None:
-    """What a count of these words leaves out."""
-    if not words or not (found := multiwords(output, words, pos).to_pylist()):
+def multiword_note(output: Output, chosen: Chosen) -> str | None:
+    """What became of the uses inside multiwords. Call after a query of the chosen senses."""
+    if not chosen.multiwords or not (found := output.rows(_MULTIWORDS, senses=chosen.multiwords)):
         return None
     named = [f"{row['lemma']} {row['count']:,}" for row in found[:_NAMED_MULTIWORDS]]
     named += [f"and {len(found) - len(named):,} more"] * (len(found) > len(named))
-    total = sum(row["count"] for row in found)
-    return f"Uses inside multiwords are not included: {total:,} ({', '.join(named)})."
+    uses = f"{sum(row['count'] for row in found):,} ({', '.join(named)})"
+    if chosen.parts:
+        return (
+            f"Uses inside multiwords are included, where --parts tagged them. Multiwords: {uses}."
+        )
+    return f"Uses inside multiwords are not included: {uses}."

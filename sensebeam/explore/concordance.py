@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from sensebeam.display import shortened
 from sensebeam.explore.context import Picks, read_lines
 from sensebeam.explore.output import AMONG, Output, Shards
+from sensebeam.explore.selection import Chosen
 from sensebeam.explore.tables import renamed
 from sensebeam.progress import say
 
@@ -16,14 +17,14 @@ _LINE = ["doc_id", "sentence", "start", "end", "confidence", "left", "text", "ri
 _BLANK = r"[\s\pZ\p{Cc}]+"  # corpus text must not steer the terminal
 _ID_WIDTH = 30
 # The middles of equal stretches of each sense's uses, and the shards that they fall in.
-_TARGETS = """
+_TARGETS = f"""
     SELECT shard, sense, wanted - earlier AS occurrence
     FROM (SELECT *, sum(n) OVER (PARTITION BY sense ORDER BY shard) - n AS earlier FROM tally)
     JOIN (
         SELECT sense, (2 * unnest(range(taken)) + 1) * total // (2 * taken) AS wanted
         FROM (
             SELECT sense, sum(n)::BIGINT AS total, least(total, $limit) AS taken
-            FROM tally GROUP BY sense
+            FROM tally WHERE {AMONG} GROUP BY sense
         )
     ) USING (sense)
     WHERE wanted >= earlier AND wanted < earlier + n"""
@@ -35,31 +36,34 @@ _ROWS_OF_TARGETS = """
 
 
 def pick_uses(
-    output: Output, senses: Sequence[str], limit: int | None, shards: Shards = None
+    output: Output, senses: Sequence[str] | Chosen, limit: int | None, shards: Shards = None
 ) -> Picks:
     """Up to `limit` uses of each sense, evenly spread. The table `tally` gets the counts."""
+    chosen = senses if isinstance(senses, Chosen) else Chosen(senses)
+    parts, wanted = chosen.parts, list(chosen.senses)
     sql = f"SELECT sense, shard, count(*) AS n FROM tags WHERE {AMONG} GROUP BY ALL"
-    output.store("tally", sql, shards, senses=list(senses))
+    output.store("tally", sql, shards, parts=parts, senses=[*wanted, *chosen.multiwords])
     if limit:
-        output.store("targets", _TARGETS, limit=limit)
-    sql = f"SELECT DISTINCT shard FROM {'targets' if limit else 'tally'} ORDER BY shard"
-    for shard in output.table(sql)["shard"].to_pylist():
+        output.store("targets", _TARGETS, limit=limit, senses=wanted)
+    sql = f"SELECT DISTINCT shard FROM {'targets' if limit else 'tally'} WHERE {AMONG} ORDER BY 1"
+    for shard in output.table(sql, senses=wanted)["shard"].to_pylist():
         if limit:
-            rows = output.table(_ROWS_OF_TARGETS, [shard], shard=shard)
+            rows = output.table(_ROWS_OF_TARGETS, [shard], parts=parts, shard=shard)
         else:
-            rows = output.table(f"SELECT row FROM tags WHERE {AMONG}", [shard], senses=list(senses))
+            sql = f"SELECT row FROM tags WHERE {AMONG}"
+            rows = output.table(sql, [shard], parts=parts, senses=wanted)
         yield shard, rows["row"].to_pylist()
 
 
 def concordance(
-    output: Output, senses: Sequence[str], limit: int | None, width: int
+    output: Output, chosen: Chosen, limit: int | None, width: int
 ) -> pa.RecordBatchReader:
     """Senses from most to least frequent, each with its lines in the corpus's order."""
     database = output.database
-    picks = pick_uses(output, senses, limit)
+    picks = pick_uses(output, chosen, limit)
     extras = [name for name in output.extras if not (name == "gloss" and output.has_gloss)]
     unplaced = 0
-    for lines in read_lines(output, picks, width, extras):
+    for lines in read_lines(output, picks, width, extras, chosen.parts):
         database.register("more", lines)
         database.execute("CREATE TEMP TABLE IF NOT EXISTS lines AS FROM more LIMIT 0")
         database.execute("INSERT INTO lines FROM more")

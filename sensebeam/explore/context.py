@@ -29,13 +29,13 @@ class NoContextError(SensebeamError):
 
 
 def read_lines(
-    output: Output, picks: Picks, width: int, extras: Sequence[str]
+    output: Output, picks: Picks, width: int, extras: Sequence[str], parts: bool = False
 ) -> Iterator[pa.Table]:
     """The picked rows of each shard, with up to `width` characters `before` and `after` the word.
 
     Both are null if `width` is 0, or if the word's document cannot be told from another.
     """
-    source = _Input(output, width) if width and not output.has_text else None
+    source = _Input(output, width, parts) if width and not output.has_text else None
     around = "NULL::VARCHAR AS before, NULL::VARCHAR AS after"
     if width and output.has_text:
         text, origin = output.column("sentence_text"), f"{output.column('sentence_start')}::INTEGER"
@@ -46,7 +46,7 @@ def read_lines(
         SELECT shard, row, sense, doc_id, sentence, start, "end", text, confidence{more}, {around}
         FROM tags WHERE row IN (SELECT unnest($rows)) ORDER BY row"""
     for shard, rows in picks:
-        lines = output.table(sql, [shard], rows=list(rows))
+        lines = output.table(sql, [shard], parts=parts, rows=list(rows))
         if source and len(lines):
             before, after = zip(*source.contexts(shard, lines), strict=True)
             lines = lines.drop_columns(["before", "after"])
@@ -58,8 +58,8 @@ def read_lines(
 class _Input:
     """Reads the input once, and only as far as the last shard that is asked for."""
 
-    def __init__(self, output: Output, width: int) -> None:
-        self._output, self._width = output, width
+    def __init__(self, output: Output, width: int, parts: bool) -> None:
+        self._output, self._width, self._parts = output, width, parts
         receipts = sorted(Run(output.folder, output.manifest["run"], 0).committed().values())
         if len(receipts) != output.manifest["splits"]:
             raise NoContextError(output, "The folder _sensebeam in it is missing or incomplete.")
@@ -124,7 +124,9 @@ class _Input:
                 SELECT doc_id, start, text, row FROM tags SEMI JOIN (
                     SELECT unnest($names) doc_id, unnest($starts) AS start, unnest($words) AS text
                 ) USING (doc_id, start, text) ORDER BY row"""
-            result = self._output.rows(sql, [shard], names=names, starts=starts, words=words)
+            result = self._output.rows(
+                sql, [shard], parts=self._parts, names=names, starts=starts, words=words
+            )
             for name, start, word, row in map(dict.values, result):
                 rows = twins[name, start, word]
                 rows[row] = len(rows)

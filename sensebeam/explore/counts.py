@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pyarrow as pa
 
 from sensebeam.explore.output import Output
-from sensebeam.explore.selection import Names, Selection
+from sensebeam.explore.selection import Chosen, Names, Selection, chosen_senses
 from sensebeam.explore.tables import renamed
 
 _FIGURES = ["count", "share", "confidence"]
@@ -15,7 +15,7 @@ def count(
     output: Output,
     of: str = "sense",
     by: Names = (),
-    words: Names = (),
+    words: Names | Chosen = (),
     pos: str | None = None,
     top: int | None = None,
     under: Names = (),
@@ -24,26 +24,26 @@ def count(
 
     A sense's `share` is of its word's tags in the group; any other is of all that were counted.
     """
-    selection = Selection(output, of, by, words, under, pos)
+    selection = Selection(output, of, by, chosen_senses(output, words, under, pos))
     of, by, keys, notes = selection.of, selection.by, selection.keys, selection.notes
     groups, things = [f"g{n}" for n in range(len(by))], selection.things
     cells = [f"{cell} AS {name}" for cell, name in zip(selection.cells, groups, strict=True)]
     # What is sorted may be as large as the output, so it holds numbers in place of long strings.
     thing = "thing" if keys else output.column(of)
     confidence = f"{of}_confidence" if f"{of}_confidence" in output.extras else "confidence"
-    counted = f"""
+    selection.tally(f"""
         SELECT {", ".join([*cells, "sense", *([] if keys else [thing])])}, count(*) AS n,
             sum({output.column(confidence)}::FLOAT) AS sure,
             count({output.column(confidence)}) AS judged
-        FROM tags WHERE {selection.condition} GROUP BY ALL"""
+        FROM counted GROUP BY ALL""")
     if of == "sense":
-        whole, summed = [*groups, "word"], f"FROM ({counted}) JOIN numbered USING (sense)"
+        whole, summed = [*groups, "word"], "FROM tally JOIN numbered USING (sense)"
     else:
         whole = groups
         summed = f"""
             SELECT {", ".join([*groups, thing])}, true AS chosen,
                 sum(n)::BIGINT AS n, sum(sure) AS sure, sum(judged)::BIGINT AS judged
-            FROM ({counted}) JOIN numbered USING (sense) GROUP BY ALL"""
+            FROM tally JOIN numbered USING (sense) GROUP BY ALL"""
     cut = f"row_number() OVER ({_partition(groups)} ORDER BY n DESC, {thing}) <= {top}"
     # Groups are text, and years must sort as numbers.
     order = [f"try_cast({name} AS DOUBLE), {name}" for name in groups]

@@ -9,6 +9,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,13 @@ import pyarrow as pa
 from sensebeam.arrays import flat
 from sensebeam.errors import InputError, SensebeamError
 from sensebeam.home import Home
+from sensebeam.options import ENGLISH
 from sensebeam.progress import say
 from sensebeam.resources import storage
 from sensebeam.resources.output.folder import MANIFEST, read_manifest
 from sensebeam.wordnet.glosses import clean_glosses
-from sensebeam.wordnet.lexicon import Lexicon
+from sensebeam.wordnet.lexicon import POS_LETTERS, Lexicon
+from sensebeam.wordnet.morphology import Morphology
 
 Connection = duckdb.DuckDBPyConnection
 Shards = Sequence[int] | None
@@ -120,7 +123,8 @@ class Output:
     """Its queries see two tables, and any that were stored.
 
     `tags` has the best sense of each word: the standard columns, the others as `column(name)`
-    spells them, `sense`, `shard` and, in a query of one shard, `row`.
+    spells them, `sense`, `shard` and, in a query of one shard, `row`. The words inside multiwords
+    are there only for a query with `parts`.
     `senses` describes each `sense`, so that a scan of the shards needs only that one column.
     """
 
@@ -135,11 +139,11 @@ class Output:
         self._ranked = options["top_k"] > 1 or options["lazy"] > 1
         self._has_own_labels = bool(options["model"])
         self._least = 0.0
-        self._senses_of: dict[tuple[str, str | None], list[str]] = {}
+        self._senses_of: dict[tuple[str, str | None, bool], list[str]] = {}
         ours = [*_STANDARD] + ["rank"] * self._ranked
         ours += ["sentence_text", "sentence_start"] * self.has_text
-        self._has_parts, self.shows_parts = options.get("parts", False), False
-        ours += ["part_of", "particle_start", "particle_end"] * self._has_parts
+        self.has_parts: bool = options.get("parts", False)
+        ours += ["part_of", "particle_start", "particle_end"] * self.has_parts
         self.is_partial = bool(manifest["writing"].get("lemmas"))
         self.extras = [name for name in manifest["columns"] if name not in ours]
         self.has_gloss = "gloss" in map(str.lower, options["inventories"])
@@ -152,7 +156,7 @@ class Output:
         self.database.register("wordnet", _wordnet(self.lexicon))
         if self._has_own_labels or manifest["models"].get("lexicon") != home.opened["lexicon"]:
             gloss = self.column("gloss") if self.has_gloss else "NULL::VARCHAR"
-            senses = self.table(_OF_THE_ROWS.format(gloss=gloss))
+            senses = self.table(_OF_THE_ROWS.format(gloss=gloss), parts=True)
             glosses = clean_glosses(flat(senses["gloss"]))  # 0.1.0 wrote them with their debris
             self.database.register(
                 "senses", senses.drop_columns("gloss").append_column("gloss", glosses)
@@ -174,26 +178,30 @@ class Output:
         """A column of the output, as SQL."""
         return f'"{name}"' if name in _STANDARD else f"c{self.manifest['columns'].index(name)}"
 
-    def table(self, sql: str, shards: Shards = None, /, **parameters: Any) -> pa.Table:
+    def table(
+        self, sql: str, shards: Shards = None, /, *, parts: bool = False, **parameters: Any
+    ) -> pa.Table:
         """For a result that fits in memory. `tags` is made of the given shards, or of all."""
-        sql, parameters = self._with_tags(sql, shards, parameters)
+        sql, parameters = self._with_tags(sql, shards, parts, parameters)
         return self.database.sql(sql, params=parameters).to_arrow_table()
 
-    def rows(self, sql: str, shards: Shards = None, /, **parameters: Any) -> list[dict[str, Any]]:
-        return self.table(sql, shards, **parameters).to_pylist()
+    def rows(self, sql: str, shards: Shards = None, /, **arguments: Any) -> list[dict[str, Any]]:
+        return self.table(sql, shards, **arguments).to_pylist()
 
-    def store(self, name: str, sql: str, shards: Shards = None, /, **parameters: Any) -> None:
+    def store(
+        self, name: str, sql: str, shards: Shards = None, /, *, parts: bool = False, **values: Any
+    ) -> None:
         """Keeps a result of any size as a table."""
-        sql, parameters = self._with_tags(sql, shards, parameters)
+        sql, parameters = self._with_tags(sql, shards, parts, values)
         self.database.execute(f"CREATE OR REPLACE TEMP TABLE {name} AS {sql}", parameters)
 
-    def stream(self, sql: str, **parameters: Any) -> pa.RecordBatchReader:
+    def stream(self, sql: str, **arguments: Any) -> pa.RecordBatchReader:
         """A result of any size. The query has ended well before the first batch is given."""
-        self.store("result", sql, **parameters)
+        self.store("result", sql, **arguments)
         return self.database.table("result").to_arrow_reader(BATCH_ROWS)
 
     def _with_tags(
-        self, sql: str, shards: Shards, parameters: dict[str, Any]
+        self, sql: str, shards: Shards, parts: bool, parameters: dict[str, Any]
     ) -> tuple[str, dict[str, Any]]:
         if not re.search(r"\btags\b", sql):  # DuckDB refuses parameters that go unused
             return sql, parameters
@@ -213,7 +221,7 @@ class Output:
         # Two words of a lexical-sample model may share a label.
         sense = "concat_ws(' ', lemma, pos, sense_key)" if self._has_own_labels else "sense_key"
         conditions = [f"{self.column('rank')}::INTEGER = 1" if self._ranked else "true"]
-        if self._has_parts and not self.shows_parts:  # the multiword's own row stands for them
+        if self.has_parts and not parts:  # the multiword's own row stands for them
             conditions.append(f"{self.column('part_of')} IS NULL")
         if self._least:
             conditions.append("confidence >= $least::FLOAT")
@@ -225,13 +233,23 @@ class Output:
             ) WHERE {" AND ".join(conditions)}"""
         return f"WITH tags AS NOT MATERIALIZED ({tags}) {sql}", parameters
 
-    def senses_of(self, word: str, pos: str | None = None) -> list[str]:
-        """Of a lemma, sense key or synset that has tags; failing that, of the word's base forms."""
-        if (word, pos) not in self._senses_of:
-            self._senses_of[word, pos] = self._look_up(word, pos)
-        return self._senses_of[word, pos]
+    @cached_property
+    def _morphology(self) -> Morphology:
+        return Morphology(self.lexicon)
 
-    def _look_up(self, word: str, pos: str | None) -> list[str]:
+    def forms_of(self, lemma: str, pos: str) -> list[str]:
+        """The lemma and its inflected forms. A model's own word may have no part of speech."""
+        if not pos or self.lexicon.language != ENGLISH:
+            return [lemma]
+        return [form for form, _ in self._morphology.forms(lemma, POS_LETTERS.index(pos))]
+
+    def senses_of(self, word: str, pos: str | None = None, parts: bool = False) -> list[str]:
+        """Of a lemma, sense key or synset that has tags; failing that, of the word's base forms."""
+        if (word, pos, parts) not in self._senses_of:
+            self._senses_of[word, pos, parts] = self._look_up(word, pos, parts)
+        return self._senses_of[word, pos, parts]
+
+    def _look_up(self, word: str, pos: str | None, parts: bool) -> list[str]:
         from sensebeam.explanation import look_up
 
         word = word.encode(errors="replace").decode()  # an argument may be no Unicode text
@@ -242,9 +260,10 @@ class Output:
             SELECT sense FROM senses WHERE pos = coalesce($pos, pos) AND list_has_any(
                 $names, [replace(lower(lemma), ' ', '_'), sense_key, synset, synset_name]
             )"""
+        any_tag = f"SELECT 1 FROM tags WHERE {AMONG} LIMIT 1"
         for names in filter(None, ([spelt], bases)):
             senses = self.table(sql, names=names, pos=pos)["sense"].to_pylist()
-            if senses and self.rows(f"SELECT 1 FROM tags WHERE {AMONG} LIMIT 1", senses=senses):
+            if senses and self.rows(any_tag, parts=parts, senses=senses):
                 if bases and names != bases:
                     say(f"This is the lemma {spelt}. It can also be a form of {', '.join(bases)}.")
                 return senses

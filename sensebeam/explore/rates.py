@@ -11,7 +11,7 @@ from sensebeam.arrays import Array, group_offsets
 from sensebeam.errors import InputError, SensebeamError
 from sensebeam.explore.inference import group_sums, intervals, p_values
 from sensebeam.explore.output import Output
-from sensebeam.explore.selection import Names, Selection
+from sensebeam.explore.selection import Chosen, Names, Selection, chosen_senses
 from sensebeam.explore.tables import renamed
 from sensebeam.resources.output.folder import DOCUMENTS
 
@@ -35,7 +35,7 @@ def rates(
     output: Output,
     of: str = "sense",
     by: Names = (),
-    words: Names = (),
+    words: Names | Chosen = (),
     pos: str | None = None,
     top: int | None = None,
     under: Names = (),
@@ -45,7 +45,8 @@ def rates(
     `low` and `high` bound `per_million`, and `p` tests whether the groups' rates differ.
     A sense's `share` of its word has the same.
     """
-    selection = Selection(output, of, by, words, under, pos)
+    chosen = chosen_senses(output, words, under, pos)
+    selection = Selection(output, of, by, chosen)
     _store_units(output, selection)
     things = _store_hits(output, selection)
     sql = """
@@ -53,7 +54,7 @@ def rates(
         GROUP BY thing ORDER BY sum(n) DESC, thing"""
     ranked = output.table(sql).slice(0, top or None)
     if not len(ranked):
-        raise InputError(output.folder, None, f"has no tag as {pos}.")
+        raise InputError(output.folder, None, f"has no tag as {chosen.pos}.")
     units = output.table(
         "SELECT unit, place, sum(tokens)::DOUBLE AS tokens FROM units GROUP BY ALL ORDER BY unit"
     )
@@ -125,14 +126,14 @@ def _store_hits(output: Output, selection: Selection) -> pa.Table:
     """Stores `hits`, each thing's count in each unit. Gives a row for each thing."""
     value = "''" if selection.keys else f"{output.column(selection.of)}::VARCHAR"
     thing = "thing" if selection.keys else "dense_rank() OVER (ORDER BY value) - 1"
+    selection.tally(f"""
+        SELECT unit, sense, value, count(*) AS n FROM (
+            SELECT doc_id, sense, {value} AS value, [{", ".join(selection.cells)}]::VARCHAR[] AS own
+            FROM counted
+        ) JOIN units USING (doc_id) WHERE alone OR own IS NOT DISTINCT FROM cell GROUP BY ALL""")
     sql = f"""
-        SELECT unit, {thing} AS thing, word, chosen, value, n FROM (
-            SELECT unit, sense, value, count(*) AS n FROM (
-                SELECT doc_id, sense, {value} AS value,
-                    [{", ".join(selection.cells)}]::VARCHAR[] AS own
-                FROM tags WHERE {selection.condition}
-            ) JOIN units USING (doc_id) WHERE alone OR own IS NOT DISTINCT FROM cell GROUP BY ALL
-        ) JOIN numbered USING (sense)"""
+        SELECT unit, {thing} AS thing, word, chosen, value, n
+        FROM tally JOIN numbered USING (sense)"""
     output.store("hits", sql)
     if selection.keys:
         return selection.things

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from sensebeam.errors import SensebeamError
-from sensebeam.explore.output import Output
+from sensebeam.explore.output import AMONG, Output
 from sensebeam.graph.graph import Graph
 from sensebeam.graph.relations import HYPERNYM, relation
 
@@ -90,25 +90,49 @@ def _kinds_of(output: Output, name: str) -> list[str]:
     return lexicon.synset_id.take(below).to_pylist()
 
 
-def chosen_senses(output: Output, words: Names, under: Names, pos: str | None) -> list[str]:
-    """Those of the `words` that lie `under` a synset. None are given if neither is.
+class Chosen(NamedTuple):
+    """What a query is about. With no `senses`, that is all.
 
-    The table `kinds` gets each `synset` and what it is `under`.
+    A query of them stores `tally`, with a `sense` and a count `n`, in which it also counts the
+    `multiwords`. So the note on those takes no scan of its own.
     """
-    words = listed(words)
-    output.shows_parts = bool(words)  # a word that is named is wanted inside multiwords too
-    senses = [sense for word in words for sense in output.senses_of(word, pos)]
-    if not (tops := list(dict.fromkeys(listed(under)))):
-        return senses
-    kinds = [{"under": top, "synset": each} for top in tops for each in _kinds_of(output, top)]
-    output.database.register("kinds", pa.Table.from_pylist(kinds))
-    sql = """
-        SELECT sense FROM senses SEMI JOIN kinds USING (synset) SEMI JOIN tags USING (sense)
-        WHERE pos = coalesce($pos, pos)"""
-    found = set(output.table(sql, pos=pos)["sense"].to_pylist())
-    if not (found := found.intersection(senses or found)):
-        raise SensebeamError(f"{output.folder} has no such tag under {', '.join(tops)}.")
-    return sorted(found)
+
+    senses: Sequence[str]
+    pos: str | None = None
+    under: bool = False  # the table `kinds` has each `synset` and what it is `under`
+    parts: bool = False  # whether uses inside multiwords count
+    multiwords: Sequence[str] = ()  # the senses of those that hold a named word
+
+
+def chosen_senses(output: Output, words: Names | Chosen, under: Names, pos: str | None) -> Chosen:
+    """Those of the `words` that lie `under` a synset. What is already chosen is given back."""
+    if isinstance(words, Chosen):
+        return words
+    words, tops = listed(words), list(dict.fromkeys(listed(under)))
+    parts = bool(words) and output.has_parts  # a word that is named is wanted inside multiwords too
+    senses = [sense for word in words for sense in output.senses_of(word, pos, parts)]
+    multiwords = _multiwords_with(output, senses) if senses else []
+    if tops:
+        kinds = [{"under": top, "synset": each} for top in tops for each in _kinds_of(output, top)]
+        output.database.register("kinds", pa.Table.from_pylist(kinds))
+        sql = """
+            SELECT sense FROM senses SEMI JOIN kinds USING (synset) SEMI JOIN tags USING (sense)
+            WHERE pos = coalesce($pos, pos)"""
+        found = set(output.table(sql, parts=parts, pos=pos)["sense"].to_pylist())
+        if not (senses := sorted(found.intersection(senses or found))):
+            raise SensebeamError(f"{output.folder} has no such tag under {', '.join(tops)}.")
+    return Chosen(senses, pos, bool(tops), parts, multiwords)
+
+
+def _multiwords_with(output: Output, senses: Sequence[str]) -> list[str]:
+    """The senses of the multiwords that hold a form of one of these senses' words."""
+    words = output.rows(f"SELECT DISTINCT lemma, pos FROM senses WHERE {AMONG}", senses=senses)
+    forms = sorted({form for word in words for form in output.forms_of(**word)})
+    sql = f"""
+        SELECT sense FROM senses WHERE NOT list_contains($forms, lemma) AND NOT {AMONG}
+            AND regexp_matches(replace(lemma, '-', '_'), '(^|_)(' || $pattern || ')(_|$)')"""
+    pattern = "|".join(rf"\Q{form.replace('-', '_')}\E" for form in forms)
+    return output.table(sql, senses=senses, forms=forms, pattern=pattern)["sense"].to_pylist()
 
 
 class Selection:
@@ -118,11 +142,9 @@ class Selection:
     Where a column's values are counted, `keys` is empty.
     """
 
-    def __init__(
-        self, output: Output, of: str, by: Names, words: Names, under: Names, pos: str | None
-    ) -> None:
+    def __init__(self, output: Output, of: str, by: Names, chosen: Chosen) -> None:
         things: dict[str, tuple[list[str], list[str]]]
-        things = _THINGS | ({"under": (["under"], [])} if under else {})
+        things = _THINGS | ({"under": (["under"], [])} if chosen.under else {})
         self.of = of = _one_of(of, "--of", [*things, *output.extras])
         self.groups = list({(g := Group.parse(output, t)).name: g for t in listed(by)}.values())
         self.by = [group.name for group in self.groups]
@@ -130,7 +152,7 @@ class Selection:
             raise SensebeamError(f"--of and --by both name {of}. Drop one.")
         self.keys, self.notes = things.get(of, ([], []))
         self.cells = [group.sql(output.column(group.name)) for group in self.groups]
-        senses = chosen_senses(output, words, under, pos)
+        senses = chosen.senses
         keys = ", ".join(self.keys or ["sense"])
         sql = f"""
             SELECT *, dense_rank() OVER (ORDER BY {keys}) - 1 AS thing,
@@ -141,8 +163,15 @@ class Selection:
                 WHERE pos = coalesce($pos, pos)
                 QUALIFY bool_or(chosen) OVER (PARTITION BY lemma, pos)
             ) WHERE chosen OR {of == "sense"}"""
-        output.store("numbered", sql, pos=pos, senses=senses, everything=not senses)
+        output.store("numbered", sql, pos=chosen.pos, senses=senses, everything=not senses)
         described = ", ".join([keys, *self.notes])
         sql = f"SELECT DISTINCT ON (thing) {described} FROM numbered ORDER BY thing"
         self.things = output.table(sql).combine_chunks()
-        self.condition = "sense IN (SELECT sense FROM numbered)" if senses else "true"
+        self._output, self._chosen = output, chosen
+
+    def tally(self, sql: str) -> None:
+        """Stores a query of `counted`, which is the tags of interest, as the table `tally`."""
+        senses, _, _, parts, multiwords = self._chosen
+        wanted = "sense IN (SELECT sense FROM numbered UNION SELECT unnest($more::VARCHAR[]))"
+        sql = f"FROM (WITH counted AS (FROM tags WHERE {wanted if senses else 'true'}) {sql})"
+        self._output.store("tally", sql, parts=parts, **({"more": multiwords} if senses else {}))

@@ -13,7 +13,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sensebeam.explore.output import open_database
+from sensebeam.explore.counts import count
+from sensebeam.explore.output import Output, open_database, open_output
 from sensebeam.explore.tables import write_csv
 from sensebeam.resources.output.options import OutputOptions
 from tests.tagged_outputs import RECORDS, csv_rows, tagged
@@ -83,6 +84,28 @@ def test_the_words_inside_multiwords_are_counted_only_if_named(view, cli, home, 
     assert {line["lemma"] for line in view("counts", output)} == {"eat", "potato_chip"}
     assert [line["count"] for line in view("counts", output, "--word", "potato")] == ["1"]
     assert [line["text"] for line in view("concordance", output, "potato")] == ["potato"]
+    note = cli("concordance", output, "potato", "--home", home.path).stderr
+    assert "are included, where --parts tagged them. Multiwords: 1 (potato_chip 1)" in note
+    with open_output(output, home.path) as opened:  # one question leaves no mark on the next
+        assert count(opened, words="potato").read_all()["lemma"].to_pylist() == ["potato"]
+        assert len(opened.table("FROM tags")) == 2
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["counts --word", "counts --rates --word", "counts --collocates --word", "concordance"],
+)
+def test_the_note_on_multiwords_takes_no_scan(cli, home, tmp_path, monkeypatch, command):
+    records = [{"text": "They gave up. She gave him money."}]
+    out = tagged(home, tmp_path, records, method="first-sense")
+    with_tags, queries = Output._with_tags, []
+    monkeypatch.setattr(
+        Output, "_with_tags", lambda *given: queries.append(given[1]) or with_tags(*given)
+    )
+    name, *options = command.split()
+    result = cli(name, out, *options, "give", "--home", home.path)
+    assert "not included: 1 (give_up 1)" in result.stderr and "give_up" not in result.stdout
+    assert "tally" in queries[-1] and "tags" not in queries[-1]
 
 
 @pytest.mark.parametrize(
