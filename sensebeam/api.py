@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
 from functools import partial
-from itertools import accumulate, chain, pairwise, repeat
+from itertools import accumulate, chain, compress, pairwise, repeat
 from numbers import Integral
 from typing import Any, NamedTuple, cast
 
@@ -16,6 +16,7 @@ import pyarrow as pa
 
 from sensebeam.errors import SensebeamError
 from sensebeam.home import Home
+from sensebeam.multiword_parts import PART_COLUMNS
 from sensebeam.options import Options
 from sensebeam.tagger import BATCH_CHARACTERS, Tagger
 from sensebeam.text.front_end import Tokenised
@@ -78,7 +79,8 @@ class SenseTagger:
             raise SensebeamError(f"The offset must be an int, not {type(offset).__name__}.")
         if not 0 <= offset <= length:  # a cursor may stand at the end
             raise SensebeamError(f"The offset is outside the text, which has {length} code points.")
-        return _words(senses_at(self.engine, text, offset), ["0"])[0]
+        (senses,) = _words(senses_at(self.engine, text, offset), ["0"])
+        return senses
 
     def tag_tokens(
         self,
@@ -158,6 +160,17 @@ def load(
     if unknown := [name for name in options if name not in known]:
         raise SensebeamError(f"Unknown option {unknown[0]!r}. Choose from {', '.join(known)}.")
     return SenseTagger(Home(home), Options(method, **options))
+
+
+def word_dicts(
+    words: Iterable[Word], options: Options, also: Iterable[str] = ()
+) -> list[dict[str, Any]]:
+    """The words as rows, with the columns that these options give, and `also` those."""
+    wanted = {"rank": options.ranked, "frame": options.needs_frames, "labels": False}
+    wanted |= dict.fromkeys(PART_COLUMNS, options.parts) | dict.fromkeys(also, True)
+    kept = [wanted.get(name, True) for name in Word._fields]
+    names = list(compress(Word._fields, kept))
+    return [dict(zip(names, compress(w, kept), strict=True), **(w.labels or {})) for w in words]
 
 
 def joined(sentences: Sequence[Sequence[str]], **columns: Any) -> Tokenised:

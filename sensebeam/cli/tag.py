@@ -19,17 +19,10 @@ def command(text: str, layout: str, options: Options, home: Any) -> None:
     """Tag one text, or standard input."""
     import orjson
 
-    from sensebeam.api import SenseTagger
+    from sensebeam.api import SenseTagger, word_dicts
     from sensebeam.display import aligned, shortened
-    from sensebeam.multiword_parts import PART_COLUMNS
 
-    wanted = {"rank": options.ranked, "frame": options.needs_frames, "labels": False}
-    wanted |= dict.fromkeys(PART_COLUMNS, options.parts)
-    rows = [
-        {name: value for name, value in word._asdict().items() if wanted.get(name, True)}
-        | (word.labels or {})
-        for word in SenseTagger(home, options).tag(text)
-    ]
+    rows = word_dicts(SenseTagger(home, options).tag(text), options)
     if layout == "jsonl":
         click.echo(b"".join(orjson.dumps(row) + b"\n" for row in rows), nl=False)
         return
