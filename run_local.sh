@@ -3,5 +3,9 @@
 # Sets up whatever is missing, then tags INPUT, or a sample of Gutenberg texts.
 set -euo pipefail
 source "$(dirname "$0")/.ci/venv.sh"
-use_venv ""
+extras=${1:+documents} # which only the user's own files can need
+case " $* " in
+*" --frames "* | *[\ =]spacy" "* | *[\ =]scf" "*) extras+=,spacy ;;
+esac
+use_venv "$extras"
 exec python -m sensebeam.cli._run_local "$@"

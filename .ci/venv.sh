@@ -21,7 +21,9 @@ use_venv() {
     for extra in base ${extras//,/ }; do [ -e "$stamp-$extra" ] || missing=yes; done
     if [ -n "$missing" ]; then
         echo "Installing sensebeam${extras:+ with $extras}" >&2
-        (cd "$root" && python -m pip install --disable-pip-version-check -e ".${extras:+[$extras]}" "$@") |
+        # Python compiles what is imported, which is a small share of what pip would compile.
+        (cd "$root" && python -m pip install --disable-pip-version-check --no-compile \
+            -e ".${extras:+[$extras]}" "$@") |
             while read -r first second _; do
                 case "$first $second" in
                 "Collecting "*) echo "  $second" ;;

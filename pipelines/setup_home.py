@@ -19,6 +19,7 @@ from sensebeam.pipelines.train_models import (
 from sensebeam.progress import say
 from sensebeam.resources.edges.plan import EDGE_SOURCES, GraphOptions
 from sensebeam.resources.fetch.sources import fetch_defaults
+from sensebeam.text.spacy_model import has_spacy
 from sensebeam.wordnet.lexicon import Lexicon
 
 
@@ -35,7 +36,7 @@ def set_up(home: Home, runner: Runner, sources: Path | None = None) -> None:
     if home.problem("graph"):
         build_graph(home, runner, _graph_options(home, sources))
     job = training_job(home, runner, sources)
-    if home.has("frames") and home.problem("frames"):
+    if home.has("frames") and home.problem("frames") and has_spacy(home):
         frames.train(job)
     train_models(job, [DEFAULT_METHOD])
     retrain_unusable(job)

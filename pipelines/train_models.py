@@ -13,12 +13,24 @@ from sensebeam.pipelines.runner import Runner
 from sensebeam.progress import say
 from sensebeam.resources.training_sources import TrainingSources
 from sensebeam.tagger import Tagger
+from sensebeam.text.spacy_model import has_spacy
 from sensebeam.text.training import train as front_end
 from sensebeam.training import Job, frequencies
 
-DEFAULT_METHODS = tuple(
-    name for name in METHODS if not any(part.costly for part in method_specs()[name].parts.values())
-)
+
+def default_methods(home: Home) -> list[str]:
+    """All that are not costly, and have what they need."""
+    specs = (method_specs()[name] for name in METHODS)
+    cheap = (spec for spec in specs if not any(part.costly for part in spec.parts.values()))
+    return [spec.name for spec in cheap if _can_train(home, spec)]
+
+
+def _can_train(home: Home, method: MethodSpec) -> bool:
+    if method.needs_frames and not has_spacy(home):
+        cure = "`pip install 'sensebeam[spacy]'` and `sensebeam fetch spacy`"
+        say(f"Going on without {method.name}. To train it, run {cure}.")
+        return False
+    return True
 
 
 def training_job(
@@ -32,11 +44,11 @@ def training_job(
     return Job(home, runner, TrainingSources(home, sources), options, corpora, semcor_only)
 
 
-def train_models(job: Job, methods: Sequence[str] = DEFAULT_METHODS) -> None:
+def train_models(job: Job, methods: Sequence[str] = ()) -> None:
     job.home.open("graph")  # fail before any work
     frequencies.train(job)
     front_end.train(job)
-    for method in methods:
+    for method in methods or default_methods(job.home):
         job.train(method_specs()[method])
         compile_kernels(job.home, method)
 
@@ -50,7 +62,7 @@ def retrain_unusable(job: Job) -> None:
         ]
         if costly:  # only its user knows which sources it was trained with
             say(f"The home {problems[costly[0]]}. Run `{method.parts[costly[0]].command}`.")
-        elif any(problems.values()):
+        elif any(problems.values()) and _can_train(job.home, method):
             job.with_options(**_stored_options(job.home, method)).train(method)
 
 

@@ -78,19 +78,20 @@ def _fetch_package(package: CondaPackage, members: dict[str, str], work: Path, i
 
 
 def fetch_defaults(home: Home) -> None:
-    """Gets NLTK's data, unless the user has it, and spaCy's model if that can be had."""
-    data, model = catalogue.NLTK_DATA, catalogue.SPACY_MODEL
+    """Gets NLTK's data, unless the user has it."""
+    data = catalogue.NLTK_DATA
     with _workspace(home, "defaults") as work:
         if missing := [name for name in NLTK_PACKAGES if find_package(name, home) is None]:
             members = {f"{data.prefix}{name}/": name for name in missing}
             _fetch_package(data, members, work, own_nltk_data(home))
+
+
+def fetch_spacy(home: Home) -> None:
+    """Gets spaCy's model, unless the user has it."""
+    with _workspace(home, "spacy") as work:
         if find_spacy(home) is None:
-            try:
-                _fetch_package(model, {model.prefix: MODEL}, work, home.sources)
-            except SensebeamError as error:
-                say(
-                    f"{error}\nGoing on without {MODEL}: only frames and --front-end spacy need it."
-                )
+            model = catalogue.SPACY_MODEL
+            _fetch_package(model, {model.prefix: MODEL}, work, home.sources)
 
 
 def fetch_sources(

@@ -10,6 +10,7 @@ from typing import Any
 import click
 
 from sensebeam.errors import SensebeamError
+from sensebeam.extras import lacking
 
 
 class _Commands(click.Group):
@@ -30,6 +31,8 @@ class _Commands(click.Group):
             raise  # click ends quietly
         except (SensebeamError, OSError) as error:
             raise click.ClickException(str(error)) from None
+        except ModuleNotFoundError as error:
+            raise click.ClickException(str(lacking(error.name or str(error)))) from None
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

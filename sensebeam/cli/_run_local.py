@@ -3,11 +3,13 @@
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 import click
 
 from sensebeam.cli import main, tag_corpus
 from sensebeam.home import Home
+from sensebeam.options import Options
 from sensebeam.resources.fetch.nltk_data import corpus_folder
 
 SAMPLE = ("austen-persuasion.txt", "burgess-busterbrown.txt", "carroll-alice.txt")
@@ -25,6 +27,8 @@ def run(arguments: list[str]) -> None:
     if {"-h", "--help"} & set(arguments):
         main(["tag-corpus", "--help"], "run_local.sh")
     _sensebeam("setup", "--home", str(home.path))
+    if _needs_spacy(asked.params):
+        _sensebeam("fetch", "spacy", "--home", str(home.path))
     name = re.sub(r"[^\w-]", "", Path(inputs[0]).name.split(".")[0]) if inputs else "sample"
     output = asked.params["output"] or str(OUTPUTS / (name or "corpus"))
     if not inputs:
@@ -34,6 +38,11 @@ def run(arguments: list[str]) -> None:
         arguments = ["--overwrite", *arguments]
     _sensebeam("tag-corpus", "--output", output, *arguments)
     _show(output, home)
+
+
+def _needs_spacy(given: dict[str, Any]) -> bool:
+    parses = Options(given["method"] or Options.method, frames=given["frames"]).needs_frames
+    return parses or given["front_end"] == "spacy"
 
 
 def _sensebeam(*arguments: str) -> None:

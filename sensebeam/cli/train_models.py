@@ -37,9 +37,9 @@ from sensebeam.options import METHODS
 @home_option
 def command(methods: tuple[str, ...], **settings: Any) -> None:
     """Train the methods' models on SemCor. What is current is not trained again."""
-    from sensebeam.pipelines.train_models import DEFAULT_METHODS, train_models, training_job
+    from sensebeam.pipelines.train_models import train_models, training_job
     from sensebeam.progress import say
 
     job = training_job(**settings)
-    train_models(job, methods or DEFAULT_METHODS)
+    train_models(job, methods)
     say(f"The models in {job.home.path} are current.")

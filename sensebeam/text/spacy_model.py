@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sensebeam.errors import NotBuiltError
+from sensebeam.extras import is_installed, require
 from sensebeam.home import Home
 
 if TYPE_CHECKING:
@@ -22,10 +23,15 @@ def find_spacy(home: Home) -> Path | None:
     return next((folder for folder in folders if (folder / "config.cfg").is_file()), None)
 
 
+def has_spacy(home: Home) -> bool:
+    return is_installed("spacy") and find_spacy(home) is not None
+
+
 def spacy_folder(home: Home) -> Path:
+    require("spacy")
     folder = find_spacy(home)
     if folder is None:
-        raise NotBuiltError(f"spaCy's model {MODEL} is missing. Run `sensebeam fetch`.")
+        raise NotBuiltError(f"spaCy's model {MODEL} is missing. Run `sensebeam fetch spacy`.")
     return folder
 
 

@@ -112,16 +112,18 @@ def channel(server, monkeypatch):
         server.files[f"/channel/{pinned.path}"] = content
 
 
-def test_defaults_are_fetched_once_and_only_what_is_needed(empty_home, server, channel):
+def test_defaults_are_fetched_once_and_only_what_is_needed(empty_home, server, channel, cli):
     fetch.fetch_defaults(empty_home)
     root = nltk_data.own_nltk_data(empty_home)
     files = {str(path.parent.relative_to(root)): path.read_text() for path in root.rglob("file")}
     assert files == {name: name for name in fetch.NLTK_PACKAGES}
     assert not any(path.stat().st_mode & 0o022 for path in [root, *root.rglob("*")])
+    assert spacy_model.find_spacy(empty_home) is None
+    assert cli("fetch", "spacy", "--home", empty_home.path).exit_code == 0
     assert (spacy_folder(empty_home) / "config.cfg").read_text() == "{}"
     assert not list(empty_home.path.rglob("*.bz2"))
     server.asked.clear()
-    fetch.fetch_defaults(empty_home)
+    assert cli("fetch", "--home", empty_home.path).exit_code == 0
     assert server.asked == []
 
 
@@ -167,7 +169,7 @@ def test_one_certificate_setting_serves_all(empty_home, server, channel, monkeyp
         fetch.fetch_defaults(empty_home)
     monkeypatch.setenv(variable, str(server.authority))
     fetch.fetch_defaults(empty_home)
-    assert len(server.asked) == 2
+    assert len(server.asked) == 1
 
 
 def test_a_busy_server_is_asked_again_but_not_for_ever(server, tmp_path):

@@ -1,13 +1,7 @@
 """The most accurate method: hybrid and a transformer encoder. Tagging needs no torch."""
 
-from collections.abc import Iterable
-from importlib.util import find_spec
-
-from sensebeam.errors import SensebeamError
 from sensebeam.methods import MethodSpec, Option, PartSpec
 
-TAGGING_PACKAGES = ("onnxruntime", "tokenizers")
-TRAINING_PACKAGES = (*TAGGING_PACKAGES, "onnx", "onnxscript", "torch", "transformers")
 _COMMAND = "sensebeam train-models --method neural"
 
 SPEC = MethodSpec(
@@ -23,10 +17,3 @@ SPEC = MethodSpec(
     second_readings=True,
     is_slow=lambda options: True,
 )
-
-
-def require(packages: Iterable[str]) -> None:
-    if missing := [name for name in packages if find_spec(name) is None]:
-        raise SensebeamError(
-            f"neural needs {', '.join(missing)}. Run `pip install 'sensebeam[neural]'`."
-        )

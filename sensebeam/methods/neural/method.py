@@ -7,9 +7,9 @@ import numpy as np
 
 from sensebeam.arrays import Array
 from sensebeam.batch import Batch
+from sensebeam.extras import require
 from sensebeam.home import Home
 from sensebeam.methods.hybrid import method as hybrid
-from sensebeam.methods.neural import TAGGING_PACKAGES, require
 from sensebeam.methods.neural.combiner import INPUTS, Evidence
 from sensebeam.options import Options
 from sensebeam.wordnet.lexicon import Lexicon
@@ -90,7 +90,7 @@ class Neural:
 
 def load(home: Home, lexicon: Lexicon, options: Options) -> Neural:
     weights = home.open("neural").array("weights")
-    require(TAGGING_PACKAGES)
+    require("neural-tagging")
     from sensebeam.methods.neural.encoder import Encoder
 
     encoder = Encoder(home.open("encoder"), options.device)

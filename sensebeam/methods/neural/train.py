@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, best_in_runs
 from sensebeam.corpus import TaggedCorpus
+from sensebeam.extras import require
 from sensebeam.graph.relations import incidence
 from sensebeam.home import Recipe, source_record
 from sensebeam.methods.hybrid import train as hybrid
-from sensebeam.methods.neural import TAGGING_PACKAGES, TRAINING_PACKAGES, require
 from sensebeam.methods.neural.combiner import INPUTS, Evidence, fit_weights
 from sensebeam.methods.neural.sizes import GLOSS_ENCODER, LICENCES, size_of
 from sensebeam.progress import say
@@ -27,8 +27,8 @@ _HELD_OUT = slice(5, None, 14)  # of SemCor's documents
 
 
 def train(job: Job) -> None:
-    require(TAGGING_PACKAGES)
     train_encoder(job)
+    require("neural-tagging")
     hybrid.train(job)
     recipe = Recipe("neural", ("encoder", "hybrid"), settings={"inputs": list(INPUTS)})
     if job.home.is_current(recipe):
@@ -84,7 +84,7 @@ def train_encoder(job: Job) -> None:
         recipe = replace(recipe, sources=models + kept)
     else:
         say("Training without tagged glosses. `sensebeam fetch glosstag` or --sources adds them.")
-    require(TRAINING_PACKAGES)
+    require("neural")
     from sensebeam.methods.neural import training
 
     whole = TaggedCorpus.open(home, job.lexicon)
