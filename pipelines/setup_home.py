@@ -11,7 +11,6 @@ from sensebeam.methods import DEFAULT_METHOD
 from sensebeam.pipelines.build_graph import build_graph, build_lexicon
 from sensebeam.pipelines.runner import Runner
 from sensebeam.pipelines.train_models import (
-    compile_kernels,
     retrain_unusable,
     train_models,
     training_job,
@@ -27,7 +26,6 @@ def set_up(home: Home, runner: Runner, sources: Path | None = None) -> None:
     _move_adaptation(home)
     needed = {"frequencies", DEFAULT_METHOD, *home.names()}
     if not any(map(home.problem, needed & PARTS.keys())):
-        compile_kernels(home, DEFAULT_METHOD)
         return
     fetch_defaults(home)
     if home.problem("lexicon"):
@@ -38,7 +36,8 @@ def set_up(home: Home, runner: Runner, sources: Path | None = None) -> None:
     job = training_job(home, runner, sources)
     if home.has("frames") and home.problem("frames") and has_spacy(home):
         frames.train(job)
-    train_models(job, [DEFAULT_METHOD])
+    if any(map(home.problem, ("frequencies", "front-end", DEFAULT_METHOD))):
+        train_models(job, [DEFAULT_METHOD])
     retrain_unusable(job)
 
 

@@ -1,18 +1,16 @@
 """Trains what each method needs, and trains again what a home has but cannot use."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from sensebeam.errors import NotBuiltError
 from sensebeam.home import Home
 from sensebeam.methods import MethodSpec, method_specs
-from sensebeam.options import METHODS, Options
+from sensebeam.options import METHODS
 from sensebeam.pipelines.runner import Runner
+from sensebeam.precompile import compile_kernels
 from sensebeam.progress import say
 from sensebeam.resources.training_sources import TrainingSources
-from sensebeam.tagger import Tagger
 from sensebeam.text.spacy_model import has_spacy
 from sensebeam.text.training import train as front_end
 from sensebeam.training import Job, frequencies
@@ -70,11 +68,3 @@ def _stored_options(home: Home, method: MethodSpec) -> dict[str, Any]:
     names = {option.name for option in method.training_options}
     manifests = filter(None, map(home.manifest, method.parts))
     return {k: v for each in manifests for k, v in each["settings"].items() if k in names}
-
-
-def compile_kernels(home: Home, method: str) -> None:
-    """numba compiles on first use, once per install. Better now than in every worker of a run."""
-    options = Options(method)
-    if options.spec.train and not options.slow:
-        with suppress(NotBuiltError):  # it was trained for other options than the defaults
-            Tagger(home, options).tag_texts(["The dog barks."])

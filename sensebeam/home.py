@@ -26,11 +26,11 @@ GRAPH_PARTS = ("lexicon", "graph")
 _TRAINED = PartSpec(1, "sensebeam train-models")
 PARTS = {
     "lexicon": PartSpec(1, "sensebeam build-graph"),
-    "graph": PartSpec(1, "sensebeam build-graph"),
-    "corpus": PartSpec(1, "sensebeam train-models"),
+    "graph": PartSpec(1, "sensebeam build-graph", not_for_tagging=("*.parquet",)),
+    "corpus": PartSpec(1, "sensebeam train-models", not_for_tagging=("*",)),
     "frequencies": PartSpec(1, "sensebeam train-models"),
     "front-end": PartSpec(2, "sensebeam train-models"),
-    "frames": PartSpec(1, "sensebeam train-models --method scf"),
+    "frames": PartSpec(1, "sensebeam train-models --method scf", not_for_tagging=("*",)),
     **{name: part for method in method_specs().values() for name, part in method.parts.items()},
 }
 _MANIFEST_KEYS = {"format_version", "built_from", "sources", "settings", "fingerprint", "counts"}
@@ -39,6 +39,21 @@ _MANIFEST_KEYS = {"format_version", "built_from", "sources", "settings", "finger
 def source_record(name: str, licence: str, paths: Iterable[Path]) -> dict[str, str]:
     """How a manifest lists a source."""
     return {"name": name, "licence": licence, "sha256": checksum(paths)}
+
+
+def full_name(part: str, lexicon: str) -> str:
+    """`LEXICON/PART`, for a part as that lexicon's home names it."""
+    return part if "/" in part else f"{lexicon}/{part}"
+
+
+def is_of_this_release(name: str, manifest: dict[str, Any]) -> bool:
+    """Whether this code would have written the part as it is."""
+    return (
+        name in PARTS
+        and manifest.keys() >= _MANIFEST_KEYS
+        and (manifest["format_version"], manifest["code_version"])
+        == (FORMAT_VERSION, PARTS[name].version)
+    )
 
 
 @dataclass(frozen=True)
@@ -115,15 +130,19 @@ class Home:
         return self.of_lexicon(lexicon or self.name), part
 
     def folder(self, name: str) -> Path:
-        return published(self._place(name))
+        return published(self.place(name))
 
-    def _place(self, name: str) -> Path:
+    def place(self, name: str) -> Path:
         home, name = self._owner(name)
         return home.path / name if name in GRAPH_PARTS else home.path / "models" / name
 
     def has(self, name: str) -> bool:
         """Whether the part is present, usable or not."""
         return self.folder(name).is_dir()
+
+    def is_packed(self, name: str) -> bool:
+        """Whether the part came from a pack."""
+        return "left_out" in (self.manifest(name) or {})
 
     def names(self) -> list[str]:
         models = sorted(path.name for path in self.path.glob("models/[!.]*"))
@@ -184,6 +203,8 @@ class Home:
 
     def _hint(self, name: str, problem: Problem) -> str:
         cause = PARTS.get(problem.part, _TRAINED)
+        if self.is_packed(name):
+            return "sensebeam setup --from PACK"
         if self.name != WN30:
             wanted = PARTS.get(name.rpartition("/")[2], _TRAINED)
             if problem.state != "missing" or not wanted.command.startswith(_TRAINED.command):
@@ -199,13 +220,15 @@ class Home:
         if self.problem(recipe.name):
             return False
         manifest = self.manifest(recipe.name) or {}
+        if manifest.get("left_out"):  # by a pack: it serves tagging, but later steps need it whole
+            return False
         return all(manifest[key] == value for key, value in self._origin(recipe).items())
 
     @contextmanager
     def build(self, recipe: Recipe) -> Iterator[Draft]:
         """Gives an empty draft, which replaces the part only if the block ends without error."""
         origin = self._origin(recipe)
-        with publishing(self._place(recipe.name)) as draft:
+        with publishing(self.place(recipe.name)) as draft:
             yield draft
             content = describe_content(draft.path, origin["built_from"])
             draft.save_manifest(origin | {"counts": draft.counts} | content)

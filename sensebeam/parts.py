@@ -16,6 +16,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from sensebeam.checksums import combined, sha256_of
+from sensebeam.errors import NotBuiltError
 
 MANIFEST = "_manifest.json"
 _SETTLED_NS = 2 * 10**9  # a file's times may not show a second change that comes sooner
@@ -51,10 +52,18 @@ class Part:
         return self.manifest["fingerprint"]
 
     def array(self, name: str) -> NDArray[Any]:
-        return np.asarray(np.load(self.path / f"{name}.npy", mmap_mode="r", allow_pickle=False))
+        return np.asarray(np.load(self._file(f"{name}.npy"), mmap_mode="r", allow_pickle=False))
 
     def table(self, name: str) -> pa.Table:
-        return pa.ipc.open_file(pa.memory_map(str(self.path / f"{name}.arrow"))).read_all()
+        return pa.ipc.open_file(pa.memory_map(str(self._file(f"{name}.arrow")))).read_all()
+
+    def _file(self, name: str) -> Path:
+        if name in self.manifest.get("left_out", ()):
+            raise NotBuiltError(
+                f"{self.path} came from a pack, which leaves out {name}. "
+                "Run `sensebeam fetch`, and then `sensebeam train-models`."
+            )
+        return self.path / name
 
     def damage(self) -> str | None:
         """What is wrong with the files, if anything. They are read once per copy or change."""

@@ -13,7 +13,7 @@ from sensebeam.home import Home
 from sensebeam.wordnet.lexicon import Lexicon
 from tests import miniature
 
-pytest_plugins = ["tests.stores"]
+pytest_plugins = ["tests.stores", "tests.web_server"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

@@ -10,6 +10,7 @@ from packaging.requirements import Requirement
 
 import sensebeam
 from sensebeam.extras import EXTRAS
+from tests.installs import TAGGING
 
 PROJECT = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_text())["project"]
 
@@ -54,3 +55,7 @@ def test_without_spacy_frames_name_the_extra_and_the_rest_is_trained(cli, tiny_h
     assert tiny_home.has("hybrid") and not tiny_home.has("scf")
     with pytest.raises(sensebeam.SensebeamError, match=r"sensebeam\[spacy\]"):
         sensebeam.load(home=tiny_home.path, frames=True).tag("The geese ran.")
+
+
+def test_the_install_for_tagging_has_the_projects_own_bounds():
+    assert set(TAGGING) < set(PROJECT["dependencies"])

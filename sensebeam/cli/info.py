@@ -27,7 +27,7 @@ def command(as_json: bool, home: Any) -> None:
     if not parts:
         home.open("lexicon")  # says that nothing is built, and what to run
     rows = [
-        (name, _state(name, problems[name]), part["fingerprint"], _counts(part))
+        (name, _state(name, problems[name], home), part["fingerprint"], _counts(part))
         for name, part in parts.items()
     ]
     users: dict[tuple[str, str], list[str]] = {}
@@ -40,12 +40,13 @@ def command(as_json: bool, home: Any) -> None:
     click.echo(aligned(("source", "licence", "read by"), sources))
     if found := dict.fromkeys(filter(None, problems.values())):
         click.echo("".join(f"\nThe home {problem}." for problem in found))
-        click.echo("Run `sensebeam setup`.")
+        packed = any(home.is_packed(name) for name in problems if problems[name])
+        click.echo(f"Run `sensebeam setup{' --from PACK' * packed}`.")
 
 
-def _state(name: str, problem: Any) -> str:
+def _state(name: str, problem: Any, home: Any) -> str:
     if problem is None:
-        return "current"
+        return "from a pack" if home.is_packed(name) else "current"
     return problem.state if problem.part == name else "stale"
 
 

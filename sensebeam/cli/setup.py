@@ -1,21 +1,38 @@
 from pathlib import Path
 from typing import Any
 
+import click
+
 from sensebeam.cli.options.common import home_option, sources_option
 from sensebeam.cli.options.runner import pipeline_command
 from sensebeam.pipelines.runner import Runner
 
 
 @pipeline_command
+@click.option(
+    "--from",
+    "pack",
+    metavar="PACK",
+    help="Install this file or URL, which `pack` wrote, and train nothing. "
+    "End it with #sha256=HEX to insist on that checksum.",
+)
 @sources_option
 @home_option
-def command(sources: Path | None, home: Any, runner: Runner) -> None:
+def command(pack: str | None, sources: Path | None, home: Any, runner: Runner) -> None:
     """Download, build and train whatever the default method lacks, and mend the home.
 
     A sound graph is kept as it is; `build-graph` changes it.
     """
-    from sensebeam.pipelines.setup_home import set_up
+    from sensebeam.methods import DEFAULT_METHOD
+    from sensebeam.pipelines.install_pack import install_pack, is_sound_and_packed
+    from sensebeam.precompile import compile_kernels
     from sensebeam.progress import say
 
-    set_up(home, runner, sources)
+    if pack is not None:
+        install_pack(home, pack)
+    elif not is_sound_and_packed(home):
+        from sensebeam.pipelines.setup_home import set_up  # which needs the whole install
+
+        set_up(home, runner, sources)
+    compile_kernels(home, DEFAULT_METHOD)
     say(f"{home.path} is ready. Try: sensebeam tag 'She sat on the river bank.'")

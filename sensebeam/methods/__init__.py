@@ -64,6 +64,7 @@ class PartSpec(NamedTuple):
     version: int
     command: str  # that builds it
     costly: bool = False  # so `setup` never builds it unasked
+    not_for_tagging: tuple[str, ...] = ()  # globs of the files that a pack leaves out
 
 
 @dataclass(frozen=True)

@@ -52,7 +52,8 @@ def _own_corpora(job: Job) -> list[Path]:
 
 def _outlives_its_files(job: Job, corpora: list[Path]) -> bool:
     """Whether the home holds the only copy of a corpus that the user once added."""
-    return not all(path.exists() for path in corpora) and not job.home.problem("corpus")
+    gone = not all(path.exists() for path in corpora)
+    return gone and not job.home.problem("corpus") and not job.home.is_packed("corpus")
 
 
 def _with_own_ids(tokens: pa.Table, prefix: str) -> pa.Table:

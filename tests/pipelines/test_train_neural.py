@@ -1,9 +1,6 @@
 """Trains the real small encoder for a few steps on the miniature, exports it and tags with it."""
 
-import json
 import shutil
-import subprocess
-import sys
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +16,7 @@ from sensebeam.resources.labels import senses
 from sensebeam.tagger import Tagger
 from sensebeam.wordnet.lexicon import NOUN, VERB, Lexicon
 from tests import miniature
+from tests.installs import TAGGING, command_with_only
 
 torch = pytest.importorskip("torch")
 onnxruntime = pytest.importorskip("onnxruntime")
@@ -270,19 +268,6 @@ def test_explain_credits_the_encoder_beside_hybrids_sources(tagger):
     assert not any(map(len, tagger.method.explain(tagger.front_end.analyse([""])).values()))
 
 
-def test_tagging_imports_no_torch(run):
-    script = (
-        "import sys, json, sensebeam;"
-        "words = sensebeam.load(method='neural', home=sys.argv[1]).tag('The bank has money.');"
-        "heavy = {'torch', 'transformers'} & set(sys.modules);"
-        "print(json.dumps([len(list(words)), sorted(heavy)]))"
-    )
-    done = subprocess.run([sys.executable, "-c", script, run["home"].path], capture_output=True)
-    assert done.returncode == 0, done.stderr
-    assert json.loads(done.stdout) == [2, []]
-
-
-@pytest.mark.skipif("CUDAExecutionProvider" in onnxruntime.get_available_providers(), reason="GPU")
 def test_cuda_without_a_gpu_says_what_is_missing(run, cli):
     home = run["home"].path
     result = cli("tag", "a bank", "--method", "neural", "--device", "cuda", "--home", home)
@@ -292,3 +277,13 @@ def test_cuda_without_a_gpu_says_what_is_missing(run, cli):
 def test_an_untrained_home_names_the_command(tiny_home, cli):
     result = cli("tag", "a bank", "--method", "neural", "--home", tiny_home.path)
     assert result.exit_code == 1 and "train-models --method neural" in result.stderr
+
+
+def test_a_pack_takes_neural_to_an_install_without_torch(run, cli, tmp_path):
+    assert cli("pack", tmp_path / "lab.pack", "--home", run["home"].path).exit_code == 0
+    assert cli("setup", "--from", tmp_path / "lab.pack", "--home", tmp_path / "home").exit_code == 0
+    light = command_with_only([*TAGGING, "onnxruntime", "tokenizers"], tmp_path / "packages")
+    tag = ["tag", "A river ran by a muddy bank.", "--method=neural", "--format=jsonl", "--home"]
+    there = light(*tag, tmp_path / "home")
+    assert "bank%" in there.stdout, there.stderr
+    assert there.stdout == cli(*tag, run["home"].path).stdout

@@ -6,5 +6,9 @@ SPEC = MethodSpec(
     "hybrid",
     load=f"{__name__}.method:load",
     train=f"{__name__}.train:train",
-    parts={"hybrid": PartSpec(2, "sensebeam train-models --method hybrid")},
+    parts={
+        "hybrid": PartSpec(
+            2, "sensebeam train-models --method hybrid", not_for_tagging=("held_out_*",)
+        )
+    },
 )

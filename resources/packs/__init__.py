@@ -1,0 +1,1 @@
+"""Packs: the parts of a home that tagging needs, in one file."""
