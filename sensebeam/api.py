@@ -3,11 +3,9 @@
 import os
 import sys
 import threading
-from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields, replace
-from functools import partial
-from itertools import accumulate, chain, compress, pairwise, repeat
+from itertools import accumulate, chain, compress, islice, repeat
 from numbers import Integral
 from typing import Any, NamedTuple, cast
 
@@ -59,7 +57,7 @@ class SenseTagger:
 
     def tag(self, text: str) -> list[Word]:
         """The words of one document that have a sense, in order."""
-        return _words(self.engine.tag_texts([_checked(text)]), ["0"])[0]
+        return next(_words(self.engine.tag_texts([_checked(text)]), ["0"]))
 
     def pipe(self, texts: Iterable[str]) -> Iterator[list[Word]]:
         """`tag` for each text, in batches, in bounded memory. `doc_id` is the text's position."""
@@ -118,13 +116,13 @@ class SenseTagger:
                 places[name] = np.ma.array(counted, mask=np.asarray(table[name].is_null()))
         for name, values in places.items():
             table = table.set_column(table.schema.get_field_index(name), name, pa.array(values))
-        return _words(table, ["0"])[0]
+        return next(_words(table, ["0"]))
 
     def tag_tokenised(self, documents: Iterable[Tokenised]) -> list[list[Word]]:
         """Tags documents whose tokens are given by character offsets."""
         documents = list(documents)
         batch = self.engine.front_end.analyse_tokenised(documents).batch
-        return _words(self.engine.tag_batch(batch), list(map(str, range(len(documents)))))
+        return list(_words(self.engine.tag_batch(batch), list(map(str, range(len(documents))))))
 
     def tag_column(self, texts: Any) -> Any:
         """For a column of pandas, polars, Arrow or `datasets`, that library's table.
@@ -269,19 +267,25 @@ def _flatten(name: str, values: PerToken | None, lengths: list[int]) -> list[str
 
 
 _DEFAULTS = {name: repeat(Word._field_defaults.get(name)) for name in Word._fields}
-_new_word = partial(tuple.__new__, Word)
 
 
-def _words(table: pa.Table, ids: list[str]) -> list[list[Word]]:
-    """The rows of each document."""
+def word_fields(table: pa.Table, ids: list[str]) -> tuple[Iterator[tuple[Any, ...]], list[int]]:
+    """Each row as a plain tuple of `Word`'s fields, and how many rows each document has."""
     named = zip(table.schema.names, table.columns, strict=True)
-    columns = {name: column.to_pylist() for name, column in named if name != "token"}
-    document = columns.pop("document")
-    columns["doc_id"] = [ids[index] for index in document]
+    columns: dict[str, Iterable[Any]] = {
+        name: column.to_pylist() for name, column in named if name not in ("document", "token")
+    }
+    counts = np.bincount(table["document"].to_numpy(), minlength=len(ids)).tolist()
+    columns["doc_id"] = chain.from_iterable(map(repeat, ids, counts))
     if others := [name for name in columns if name not in Word._fields]:
         rows = zip(*(columns[name] for name in others), strict=True)
-        columns["labels"] = [dict(zip(others, row, strict=True)) for row in rows]
+        columns["labels"] = map(dict, map(zip, repeat(others), rows))
     values = [columns.get(name, default) for name, default in _DEFAULTS.items()]
-    words = list(map(_new_word, zip(*values, strict=False)))
-    bounds = [bisect_left(document, index) for index in range(len(ids) + 1)]
-    return [words[start:end] for start, end in pairwise(bounds)]
+    return zip(*values, strict=False), counts
+
+
+def _words(table: pa.Table, ids: list[str]) -> Iterator[list[Word]]:
+    """Of each document, made when asked for: the garbage collector is slow over a batch of them."""
+    rows, counts = word_fields(table, ids)
+    words = map(tuple.__new__, repeat(Word), rows)
+    return (list(islice(words, count)) for count in counts)

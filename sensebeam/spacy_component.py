@@ -4,12 +4,14 @@ Every spaCy pipeline imports this module, so importing it sets no extension and 
 """
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import accumulate, groupby
+from itertools import accumulate, chain, islice, starmap
 from operator import add, attrgetter
 from typing import TYPE_CHECKING, Any
 from weakref import WeakKeyDictionary
+from zlib import crc32
 
 from spacy import attrs
 from spacy.language import Language
@@ -33,40 +35,48 @@ def _stored(attribute: str, doc: Doc) -> list[Any]:
     return [key for key in keys if str(key[1]).startswith(f"sensebeam {attribute} ")]
 
 
-def _store(attribute: str, doc: Doc, words: list["sensebeam.Word"]) -> None:
-    """Keeps a word's rows as spaCy keeps a span's extension, which it moves with the text.
+def _store(attribute: str, doc: Doc, text: str, rows: list[tuple[Any, ...]]) -> None:
+    """Keeps the rows as spaCy keeps a token's extension, whose offset it moves with the text.
 
-    The key holds the word, because `Span.as_doc` also copies the keys from outside the span.
+    `Span.as_doc` also copies a key from outside the span, so one key serves for all the rows.
+    Joined docs may bring two keys to one offset, hence the checksum. The rows are plain tuples,
+    which `to_bytes` can write.
     """
-    for key in _stored(attribute, doc):
-        del doc.user_data[key]
-    doc.user_data.pop(_FIRST_KEY, None)
+    if doc.user_data:
+        for key in _stored(attribute, doc):
+            del doc.user_data[key]
+        doc.user_data.pop(_FIRST_KEY, None)
     _READ.pop(doc, None)
-    text = doc.text
-    for (start, end), rows in groupby(words, attrgetter("start", "end")):
-        place: Any = ("._.", f"sensebeam {attribute} {text[start:end]}", start, end)
-        doc.user_data[place] = list(map(tuple, rows))  # plain, so that `to_bytes` works
+    place: Any = ("._.", f"sensebeam {attribute} {crc32(text.encode())}", 0, None)
+    doc.user_data[place] = rows
 
 
-def _moved(word: "sensebeam.Word", start: int) -> "sensebeam.Word":
+def _moved(word: "sensebeam.Word", shift: int) -> "sensebeam.Word":
     names = ("start", "end", "particle_start", "particle_end")
     places: dict[str, Any] = {name: getattr(word, name) for name in names}
-    return word._replace(
-        **{n: at + start - word.start for n, at in places.items() if at is not None}
-    )
+    return word._replace(**{name: at + shift for name, at in places.items() if at is not None})
+
+
+def _read(attribute: str, doc: Doc) -> list["sensebeam.Word"]:
+    """The stored words that are in the text, which may have been cut from others or joined."""
+    text, data = doc.text, doc.user_data
+    shifted = [(key[2], data[key]) for key in _stored(attribute, doc)]
+    found: dict[tuple[int, int], list[sensebeam.Word]] = {}
+    for shift, rows in [(0, data.get(_FIRST_KEY, ())), *shifted]:
+        spans = defaultdict(list)
+        for word in starmap(sensebeam.Word, rows):
+            start, end = word.start + shift, word.end + shift
+            if start >= 0 and text[start:end] == word.text:
+                spans[start, end].append(_moved(word, shift) if shift else word)
+        found |= spans
+    return sorted(chain(*found.values()), key=lambda word: (word.start, word.part_of is not None))
 
 
 def _words(attribute: str, doc: Doc, wholes: bool = False) -> list["sensebeam.Word"]:
     """With `wholes`, not the parts of multiwords, so that none overlap."""
     read = _READ.setdefault(doc, {})
     if attribute not in read:
-        text, first = doc.text, (sensebeam.Word(*row) for row in doc.user_data.get(_FIRST_KEY, ()))
-        words = [word for word in first if text[word.start : word.end] == word.text]
-        for key in _stored(attribute, doc):
-            _, name, start, end = key
-            if start >= 0 and name == f"sensebeam {attribute} {text[start:end]}":
-                words += [_moved(sensebeam.Word(*row), start) for row in doc.user_data[key]]
-        read[attribute] = sorted(words, key=lambda word: (word.start, word.part_of is not None))
+        read[attribute] = _read(attribute, doc)
         read[f"{attribute} wholes"] = [word for word in read[attribute] if not word.part_of]
     return read[f"{attribute} wholes" if wholes else attribute]
 
@@ -95,25 +105,22 @@ def set_extensions(attribute: str = "sense") -> None:
         owner.set_extension(name, getter=partial(getter, attribute), force=True)
 
 
-def _tokenised(doc: Doc) -> "Tokenised":
-    """The tokens, with whatever sentences, tags and parse the pipeline has given them."""
+def _tokenised(docs: list[Doc]) -> Iterator["Tokenised"]:
+    """Each doc's tokens, with whatever sentences, tags and parse the pipeline has given them."""
     from sensebeam.frames.dependencies import doc_frames
     from sensebeam.text.front_end import Tokenised
 
-    start, length, opens, tag, pos, label = doc.to_array(_ATTRIBUTES).T.tolist()
-    tags = (
-        [doc.vocab.strings[fine or coarse] or None for fine, coarse in zip(tag, pos, strict=True)]
-        if any(tag) or any(pos)
-        else None
-    )
-    return Tokenised(
-        doc.text,
-        start,
-        list(map(add, start, length)),
-        list(accumulate(int(flag == 1) for flag in opens)) if any(opens[1:]) else None,
-        tags,
-        frame=doc_frames(doc).tolist() if any(label) else None,
-    )
+    for doc in docs:
+        start, length, opens, tag, pos, label = doc.to_array(_ATTRIBUTES).T.tolist()
+        names = (doc.vocab.strings[a or b] or None for a, b in zip(tag, pos, strict=True))
+        yield Tokenised(
+            doc.text,
+            start,
+            list(map(add, start, length)),
+            list(accumulate(int(flag == 1) for flag in opens)) if any(opens[1:]) else None,
+            list(names) if any(tag) or any(pos) else None,
+            frame=doc_frames(doc).tolist() if any(label) else None,
+        )
 
 
 class SenseComponent:
@@ -130,10 +137,15 @@ class SenseComponent:
         return next(self.pipe([doc]))
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 256) -> Iterator[Doc]:
+        from sensebeam.api import word_fields
+
+        engine = self._tagger.engine
         for docs in minibatch(stream, batch_size):
-            tagged = self._tagger.tag_tokenised([_tokenised(doc) for doc in docs])
-            for doc, words in zip(docs, tagged, strict=True):
-                _store(self._attribute, doc, words)
+            documents = list(_tokenised(docs))
+            table = engine.tag_batch(engine.front_end.analyse_tokenised(documents).batch)
+            rows, counts = word_fields(table, list(map(str, range(len(docs)))))
+            for doc, document, count in zip(docs, documents, counts, strict=True):
+                _store(self._attribute, doc, document.text, list(islice(rows, count)))
                 yield doc
 
 

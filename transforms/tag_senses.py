@@ -4,6 +4,7 @@ import copy
 import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import repeat
 from typing import Any, NamedTuple, Self
 
 import apache_beam as beam
@@ -69,8 +70,7 @@ class _Tag(beam.DoFn):
     ) -> None:
         self._tagger, self._writing = tagger, writing
         # Kept values stay Python objects, since nothing says that they have one type.
-        own = len(schema) - kept
-        self._schema, self._kept_names = pa.schema(list(schema)[:own]), schema.names[own:]
+        self._schema, self._names = pa.schema(list(schema)[: len(schema) - kept]), schema.names
 
     def process(self, documents: list[Document]) -> Iterator[dict[str, Any]]:
         tagger = self._tagger.open()
@@ -78,12 +78,15 @@ class _Tag(beam.DoFn):
         tags = tag(tagger, analysed, self._writing.lemmas)
         counts = {"tagged": len(documents), "tokens": len(analysed.batch), "rows": len(tags)}
         add_to_counters((counts | analysed.batch.foreign_counts()).items())
-        kept = [dict(zip(self._kept_names, each.kept, strict=True)) for each in documents]
-        owners = iter(tags["document"].to_pylist())
+        owners = tags["document"].to_pylist()
+        kept = [
+            map(values.__getitem__, owners)
+            for values in zip(*(each.kept for each in documents), strict=True)
+        ]
         for table in row_tables(analysed, tags, self._schema, self._writing.with_text):
-            for row in table.to_pylist():
-                row.update(kept[next(owners)])
-                yield row
+            # The kept values run on from one table to the next.
+            rows = zip(*(column.to_pylist() for column in table.columns), *kept, strict=False)
+            yield from map(dict, map(zip, repeat(self._names), rows))
 
 
 class TagSenses(beam.PTransform):

@@ -57,6 +57,14 @@ def test_senses_stay_on_their_words_when_docs_are_cut_and_joined(nlp):
     assert doc[1:5].as_doc(copy_user_data=True)[-1]._.sense is None  # half of potato_chip
 
 
+def test_parts_of_two_docs_keep_their_senses_where_their_offsets_meet(nlp):
+    first, second = nlp("A dog ran. It sat."), nlp("A cat sat. Herons nest.")
+    spans = [first[:4], second[4:]]
+    joined = Doc.from_docs([span.as_doc(copy_user_data=True) for span in spans])
+    assert senses(joined) == senses(spans[0]) + senses(spans[1])
+    assert [word.text for word in joined._.senses if word.rank == 1][1:3] == ["ran", "Herons"]
+
+
 def test_senses_survive_merging_and_tagging_again_replaces_them(nlp, home):
     doc = nlp(TEXT)
     with doc.retokenize() as retokeniser:
