@@ -83,6 +83,11 @@ SECTIONS = {
         "scale --small 3 --large 30 --alone 3 --bare 2",
         "Whole commands, in wall time. The bare tagger is warm, and neither reads nor writes.",
     ),
+    "serve": Section(
+        "Serving",
+        "serve",
+        "Sentences of news, in wall time. The clients share the machine with the server.",
+    ),
     "views": Section(
         "Views",
         "reports --rows 40000000 --no-exports",

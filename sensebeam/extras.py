@@ -9,6 +9,7 @@ EXTRAS = {
     "spacy": ("spacy",),
     "erg": ("delphin",),
     "documents": ("openpyxl", "pypdf"),
+    "serve": ("fastapi", "pydantic", "starlette", "uvicorn"),
     "neural-tagging": ("onnxruntime", "tokenizers"),
     "neural": ("onnxruntime", "tokenizers", "onnx", "onnxscript", "torch", "transformers"),
 }

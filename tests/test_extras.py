@@ -48,6 +48,12 @@ def test_a_document_that_needs_an_extra_stops_the_run(cli, home, save, tmp_path,
     assert "This needs pypdf. Run `pip install 'sensebeam[documents]'`." in result.stderr
 
 
+def test_serve_names_its_extra(cli, tmp_path, without):
+    without("fastapi")
+    result = cli("serve", "--port", 0, "--home", tmp_path)
+    assert "This needs fastapi. Run `pip install 'sensebeam[serve]'`." in result.stderr
+
+
 def test_without_spacy_frames_name_the_extra_and_the_rest_is_trained(cli, tiny_home, without):
     without("spacy")
     result = cli("train-models", "--workers", 1, "--home", tiny_home.path)

@@ -19,7 +19,7 @@ UNIFIED = """<corpus><text id="d"><sentence id="d.s"><wf lemma="dog" pos="NOUN">
 <instance id="d.s.t" lemma="bark" pos="VERB">bark</instance></sentence></text></corpus>"""
 FOLDERS = ["sensebeam", "resources", "transforms", "pipelines"]
 # From the top down. Below them is the library: all the rest of the package.
-LAYERS = ["cli", "explore", "research", "pipelines", "transforms", "resources"]
+LAYERS = ["cli", "server", "explore", "research", "pipelines", "transforms", "resources"]
 
 
 def blocks(page, language):

@@ -1,12 +1,9 @@
 """The report: what it says, and how it behaves in Chromium."""
 
-import os
-import shutil
 from collections import Counter
 
 import pytest
 from lxml import html
-from playwright.sync_api import sync_playwright
 
 from sensebeam.resources.output.options import OutputOptions
 from tests.corpora import read_rows
@@ -49,15 +46,6 @@ def select(path, name, section=None):
 
 def lemmas(path, section):
     return [word.get("data-lemma") for word in select(path, "word", section)]
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        assert os.environ.get("CI") != "true", "chromium is not on PATH"
-        pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

@@ -1,0 +1,1 @@
+"""`sensebeam serve`: the tagger over HTTP, and a page to try it."""
