@@ -5,6 +5,7 @@ A word has a row for each likely sense: its `sense_key`, and its probability in 
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple, cast
 
@@ -15,6 +16,7 @@ import pyarrow.compute as pc
 from sensebeam.arrays import Array, flat, offsets_of, softmax_in_runs
 from sensebeam.batch import Batch
 from sensebeam.corpus import SenseLabels
+from sensebeam.extras import require
 from sensebeam.home import Home
 from sensebeam.methods.neural.method import Neural
 from sensebeam.options import Options
@@ -108,7 +110,10 @@ def _by_document(texts: list[str], labels: pa.Table, kept: Array) -> SenseLabels
 
 @cache
 def _teacher(home: Path) -> tuple[Tagger, _Glosses]:
-    tagger = Tagger(Home(home), Options("neural"))
+    require("neural-tagging")
+    from sensebeam.methods.neural.sessions import fastest_device
+
+    tagger = Tagger(Home(home), Options("neural", device=fastest_device()))  # type: ignore[call-arg]
     return tagger, _glosses(tagger.lexicon)
 
 
@@ -118,28 +123,38 @@ def describe(home: Home) -> str:
 
 
 def label(home: Home, texts: list[str]) -> pa.Table:
-    tagger, (examples, definitions) = _teacher(home.path)
+    tagger, glosses = _teacher(home.path)
+    kinds = [(text in glosses.examples, text in glosses.definitions) for text in texts]
     tables = []
-    for passage, text in enumerate(texts):
-        documents = text.split(_DOCUMENT_BREAK)
-        batch = tagger.front_end.analyse(documents)
-        if text in definitions:
-            batch, probability = _read_definitions(tagger, batch, documents)
-        elif text in examples:
-            batch, probability = tagger.read(_with_shown_senses(tagger, batch, examples[text]))
-        else:
-            batch, probability = tagger.read(batch)
-        sixteenths, token = np.rint(16 * probability).astype(np.uint8), batch.candidate_token
-        kept = (sixteenths >= _LEAST_SIXTEENTHS) & (batch.polysemy[token] > 1)
-        start = _starts(documents)[batch.token_document] + batch.start
-        columns = {
-            "passage": np.full(kept.sum(), passage, np.int32),
-            "start": start[token[kept]].astype(np.int32),
-            "sense_key": tagger.lexicon.sense_key.take(batch.candidates[kept]),
-            "sixteenths": sixteenths[kept],
-        }
-        tables.append(pa.table(columns))
+    for _, run in groupby(range(len(texts)), kinds.__getitem__):
+        numbers = np.fromiter(run, np.int32)
+        table = _label_alike(tagger, glosses, [texts[number] for number in numbers])
+        tables.append(table.set_column(0, "passage", [numbers[table["passage"].to_numpy()]]))
     return pa.concat_tables(tables)
+
+
+def _label_alike(tagger: Tagger, glosses: _Glosses, texts: list[str]) -> pa.Table:
+    """Passages of one kind are read together, which keeps a GPU busy."""
+    documents = _DOCUMENT_BREAK.join(texts).split(_DOCUMENT_BREAK)
+    batch = tagger.front_end.analyse(documents)
+    if texts[0] in glosses.definitions:
+        batch, probability = _read_definitions(tagger, batch, documents)
+    elif texts[0] in glosses.examples:
+        synsets = np.concatenate([glosses.examples[text] for text in texts])
+        batch, probability = tagger.read(_with_shown_senses(tagger, batch, synsets))
+    else:
+        batch, probability = tagger.read(batch)
+    sixteenths, token = np.rint(16 * probability).astype(np.uint8), batch.candidate_token
+    kept = (sixteenths >= _LEAST_SIXTEENTHS) & (batch.polysemy[token] > 1)
+    start = (_starts(documents)[batch.token_document] + batch.start)[token[kept]]
+    passage = _starts(texts).searchsorted(start, "right") - 1
+    columns = {
+        "passage": passage,
+        "start": (start - _starts(texts)[passage]).astype(np.int32),
+        "sense_key": tagger.lexicon.sense_key.take(batch.candidates[kept]),
+        "sixteenths": sixteenths[kept],
+    }
+    return pa.table(columns)
 
 
 def _with_shown_senses(tagger: Tagger, batch: Batch, synsets: Array) -> Batch:

@@ -23,8 +23,8 @@ from sensebeam.methods.neural.training_sets import (
     sense_tags,
 )
 from sensebeam.methods.neural.windows import (
-    MARGIN,
-    WIDTH,
+    PASSAGES,
+    SENTENCES,
     WindowCutter,
 )
 from sensebeam.methods.neural.wordnet_text import WordNetText
@@ -60,9 +60,9 @@ def batch_of(documents):
     )
 
 
-def readings(documents):
+def readings(documents, cutter=CUTTER):
     """For each token, the pieces of the window in which it is read, and its position there."""
-    windows = CUTTER.cut(batch_of(documents))
+    windows = cutter.cut(batch_of(documents))
     found = []
     for window in range(len(windows)):
         ids = windows.pieces[slice(*windows.window_pieces[window : window + 2])]
@@ -80,8 +80,26 @@ def test_every_word_is_read_once_in_its_context_whatever_the_batch(lengths):
     tokens = [(s, at) for document in documents for s in document for at in range(len(s))]
     for (sentence, at), (pieces, position) in zip(tokens, together, strict=True):
         assert (pieces[0], pieces[position], pieces[-1]) == ("[CLS]", sentence[at], "[SEP]")
-        assert len(pieces) <= WIDTH + 2
-        assert set(sentence[max(at - MARGIN, 0) : at + MARGIN + 1]) <= set(pieces)
+        assert len(pieces) <= SENTENCES.width + 2
+        assert set(sentence[max(at - SENTENCES.margin, 0) : at + SENTENCES.margin + 1]) <= set(
+            pieces
+        )
+
+
+@given(st.lists(st.integers(1, 200), min_size=1, max_size=6))
+def test_in_passages_every_word_sees_past_its_sentence(lengths):
+    numbers = map(str, range(3000))
+    document = [[next(numbers) for _ in range(n)] for n in lengths]
+    text, margin = [token for sentence in document for token in sentence], PASSAGES.margin
+    found = readings([document], WindowCutter(CUTTER.tokenizer, PASSAGES))
+    assert [pieces[position] for pieces, position in found] == text
+    for at, (pieces, _) in enumerate(found):
+        assert set(text[max(at - margin, 0) : at + margin + 1]) <= set(pieces)
+
+
+def test_each_piece_knows_its_token():
+    windows = CUTTER.cut(batch_of([[["1", "2-3"]], [["4"]]]))
+    assert windows.tokens.tolist() == [-1, 0, 1, 1, 1, -1, -1, 2, -1]
 
 
 def test_short_sentences_share_a_window_and_documents_do_not():
@@ -128,6 +146,25 @@ def test_without_gloss_tags_a_definition_still_teaches_its_own_word(tiny_lexicon
     assert batch.candidate_token[gold].tolist() == batch.document_tokens[:-1].tolist()
     found = tagged_words(tiny_lexicon, batch, gold)
     assert {("bank", miniature.sense_key("bank", name)) for name in ("shore", "lender")} < {*found}
+
+
+def test_a_gloss_opens_with_its_own_word_and_can_leave_its_examples_out(tiny_lexicon):
+    text = WordNetText(tiny_lexicon)
+    full, bare = (text.glosses(with_examples) for with_examples in (True, False))
+    senses = np.flatnonzero(tiny_lexicon.sense_polysemy > 1)
+    assert np.flatnonzero(full.polysemy).tolist() == full.document_tokens[:-1].tolist()
+    assert full.entry[full.document_tokens[:-1]].tolist() == list(tiny_lexicon.sense_entry[senses])
+    run = tiny_lexicon.sense_key.take(senses).index(miniature.sense_key("run", "run")).as_py()
+    assert full.document_texts()[run] == f"{bare.document_texts()[run]} ; geese run"
+
+
+def test_soft_labels_become_shares_of_their_word():
+    batch = batch_of([[["1", "2", "3"]]])
+    texts = dict.fromkeys(["corpus", "definitions"], (batch, batch.candidates == 0))
+    texts["labels"] = batch, np.float32([0.6, 0.2, 0, 0, 0, 0.9])
+    labels = make_training_sets(texts, sense_tags(texts, 2), CUTTER)["labels"]
+    assert labels.gold == pytest.approx([0.75, 0.25, 0, 0, 0, 1])
+    assert labels.windows.words.tolist() == [0, 2]
 
 
 def test_a_words_prior_leaves_its_document_out():

@@ -23,7 +23,7 @@ from sensebeam.methods.neural.encoder import (
 )
 from sensebeam.methods.neural.pruning import narrow
 from sensebeam.methods.neural.windows import (
-    WIDTH,
+    SENTENCES,
     Windows,
 )
 from sensebeam.methods.neural.word_encoder import cut_in_two
@@ -109,7 +109,7 @@ def exported(tmp_path_factory):
 @pytest.mark.parametrize(("quantised", "tolerance"), [(False, 1e-4), (True, 0.08)])
 def test_onnx_agrees_on_windows_longer_than_local_attention(exported, quantised, tolerance):
     folder, context, words = exported
-    pieces, positions = pieces_of(1, WIDTH + 2), torch.tensor([[1, 70, WIDTH]])
+    pieces, positions = pieces_of(1, SENTENCES.width + 2), torch.tensor([[1, 70, SENTENCES.width]])
     first, second = (open_session(folder / model_file(n, quantised)) for n in (CONTEXT, WORDS))
     [states] = first.run(None, {"pieces": pieces.numpy()})
     [found] = second.run(None, {"context": states, "positions": positions.numpy()})
@@ -119,9 +119,11 @@ def test_onnx_agrees_on_windows_longer_than_local_attention(exported, quantised,
 def test_reading_contexts_goes_on_from_what_is_on_disk(exported, tmp_path):
     session = open_session(exported[0] / model_file(CONTEXT, quantised=True))
     pieces, offsets = np.arange(100, 112), np.array([0, 3, 7, 12])
-    read_contexts(session, Windows(pieces, offsets, *[None] * 3), np.array([0]), tmp_path / "a", 1)
+    read_contexts(
+        session, Windows(pieces, None, offsets, *[None] * 3), np.array([0]), tmp_path / "a", 1
+    )
     # Were the first window read again, it would now come out differently.
-    changed = Windows(pieces + 50 * (np.arange(12) < 3), offsets, *[None] * 3)
+    changed = Windows(pieces + 50 * (np.arange(12) < 3), None, offsets, *[None] * 3)
     states = read_contexts(session, changed, np.array([0, 2]), tmp_path / "a", 2)
     for window in (slice(0, 3), slice(7, 12)):
         [[expected]] = session.run(None, {"pieces": pieces[None, window]})
@@ -131,7 +133,7 @@ def test_reading_contexts_goes_on_from_what_is_on_disk(exported, tmp_path):
 
 def test_a_full_disk_is_refused_before_contexts_are_read(exported, tmp_path, monkeypatch):
     session = open_session(exported[0] / model_file(CONTEXT, quantised=True))
-    windows = Windows(np.arange(100, 112), np.array([0, 12]), *[None] * 3)
+    windows = Windows(np.arange(100, 112), None, np.array([0, 12]), *[None] * 3)
     monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=12 * 32 * 2 - 1))
     with pytest.raises(SensebeamError, match="Free some disk"):
         read_contexts(session, windows, np.array([0]), tmp_path / "a", 1)

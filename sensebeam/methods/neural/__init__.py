@@ -11,7 +11,7 @@ SPEC = MethodSpec(
     parts={"encoder": PartSpec(1, _COMMAND, costly=True), "neural": PartSpec(1, _COMMAND)},
     options=(Option("device", "cpu", "where it runs.", ("cpu", "cuda")),),
     training_options=(
-        Option("encoder", None, "small, base, a name on huggingface.co, or a folder."),
+        Option("encoder", None, "small, base, large, a name on huggingface.co, or a folder."),
         Option("max_steps", None, "stop training early.", least=1),
     ),
     second_readings=True,

@@ -1,22 +1,21 @@
 """Scores candidates with the exported encoder, in ONNX Runtime."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
+from itertools import pairwise, starmap
+from typing import Any, NamedTuple
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer
 
 from sensebeam.arrays import Array, ranges, simd_kernel
 from sensebeam.batch import Batch
-from sensebeam.errors import SensebeamError
-from sensebeam.methods.neural.windows import WindowCutter, Windows
+from sensebeam.methods.neural.sessions import open_session
+from sensebeam.methods.neural.windows import PASSAGES, SENTENCES, WindowCutter, Windows
 from sensebeam.parts import Part
 
 CONTEXT, WORDS, TOKENIZER = "context", "words", "tokenizer.json"
-_CUDA = "CUDAExecutionProvider"
 _WINDOWS_A_RUN = 16
+_WINDOWS_A_TURN = 32
 
 
 class WordVectors(NamedTuple):
@@ -37,7 +36,9 @@ class Encoder:
             open_session(part.path / model_file(half, self._quantised), device)
             for half in (CONTEXT, WORDS)
         )
-        self._cutter = WindowCutter(Tokenizer.from_file(str(part.path / TOKENIZER)))
+        self._inputs = [each.name for each in self._context.get_inputs()]  # fields of Windows
+        shape = SENTENCES if part.manifest["settings"]["word_layers"] else PASSAGES
+        self._cutter = WindowCutter(Tokenizer.from_file(str(part.path / TOKENIZER)), shape)
         self._vectors = part.array("vectors")
         self._sense_row = part.array("sense_row")
         self._parts_of_speech = part.array("parts_of_speech")
@@ -73,10 +74,16 @@ class Encoder:
         return odds
 
     def _singly(self, windows: Windows) -> Iterator[tuple[slice, Array]]:
-        for window in range(len(windows)):
-            pieces = windows.pieces[None, slice(*windows.window_pieces[window : window + 2])]
-            words = slice(*windows.window_words[window : window + 2])
-            yield words, self._run(pieces, windows.position[None, words])
+        """Each half reads a run of windows in turn, while its weights are in the CPU's cache."""
+        pieces, words = (
+            list(starmap(slice, pairwise(offsets.tolist())))
+            for offsets in (windows.window_pieces, windows.window_words)
+        )
+        for first in range(0, len(windows), _WINDOWS_A_TURN):
+            turn = slice(first, first + _WINDOWS_A_TURN)
+            contexts = [self._read_context(windows, (None, each)) for each in pieces[turn]]
+            for context, each in zip(contexts, words[turn], strict=True):
+                yield each, self._read_words(context, windows.position[None, each])
 
     def _by_length(self, windows: Windows) -> Iterator[tuple[Array, Array]]:
         lengths, counts = np.diff(windows.window_pieces), np.diff(windows.window_words)
@@ -84,39 +91,25 @@ class Encoder:
             alike = np.flatnonzero(lengths == length)
             for chosen in np.split(alike, range(_WINDOWS_A_RUN, len(alike), _WINDOWS_A_RUN)):
                 starts = np.resize(windows.window_pieces[chosen], _WINDOWS_A_RUN)
-                pieces = windows.pieces[starts[:, None] + np.arange(length)]
+                pieces = starts[:, None] + np.arange(length)
                 words = ranges(windows.window_words[chosen], counts[chosen])
                 wanted = np.repeat(np.arange(len(chosen)) * length, counts[chosen])
-                vectors = self._run(pieces, np.indices(pieces.shape)[1])
+                context = self._read_context(windows, pieces)
+                vectors = self._read_words(context, np.indices(pieces.shape)[1])
                 yield words, vectors[wanted + windows.position[words]]
 
-    def _run(self, pieces: Array, positions: Array) -> Array:
-        [context] = self._context.run(None, {"pieces": pieces})
+    def _read_context(self, windows: Windows, pieces: Any) -> Array:
+        """`pieces` is an index that gives a row for each window."""
+        inputs = {name: getattr(windows, name)[pieces] for name in self._inputs}
+        return self._context.run(None, inputs)[0]
+
+    def _read_words(self, context: Array, positions: Array) -> Array:
         [vectors] = self._words.run(None, {"context": context, "positions": positions})
         return vectors.reshape(positions.size, -1)
 
 
 def model_file(half: str, quantised: bool) -> str:
     return f"{half}-{'int8' if quantised else 'float32'}.onnx"
-
-
-def open_session(model: Path, device: str = "cpu") -> onnxruntime.InferenceSession:
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # workers are the unit of parallelism
-    options.log_severity_level = 3
-    onnxruntime.disable_telemetry_events()
-    if device == "cpu":
-        slower = ["SkipLayerNormFusion"]  # than the two operations that it joins
-        providers = ["CPUExecutionProvider"]
-        return onnxruntime.InferenceSession(model, options, providers, disabled_optimizers=slower)
-    if _CUDA in onnxruntime.get_available_providers():
-        session = onnxruntime.InferenceSession(model, options, [_CUDA])
-        if _CUDA in session.get_providers():  # without a GPU it falls back to the CPU
-            return session
-    raise SensebeamError(
-        "--device cuda needs an NVIDIA GPU, CUDA, and onnxruntime-gpu in place of onnxruntime, "
-        "and ONNX Runtime finds no GPU here. Install those, or use --device cpu."
-    )
 
 
 @simd_kernel

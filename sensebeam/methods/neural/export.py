@@ -13,7 +13,7 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
 from sensebeam.methods.neural.encoder import CONTEXT, WORDS, model_file
-from sensebeam.methods.neural.word_encoder import ContextEncoder, WordEncoder
+from sensebeam.methods.neural.word_encoder import ContextEncoder, PooledEncoder, WordEncoder
 from sensebeam.methods.neural.word_layers import Places
 
 _HAS_OUTLIERS = "mlp.Wo"  # in ModernBERT, a few pieces' inputs to this map dwarf the others'
@@ -43,7 +43,9 @@ class _Unpadded(nn.Module):
 
 def export_context(context: ContextEncoder, folder: Path) -> None:
     context.transformer.set_attn_implementation("eager")  # which exports as fewer operations
-    _export(context, {"pieces": torch.ones((2, 9), dtype=torch.int64)}, folder, CONTEXT)
+    inputs = ("pieces", "tokens") if isinstance(context, PooledEncoder) else ("pieces",)
+    example = {name: torch.ones((2, 9), dtype=torch.int64) for name in inputs}
+    _export(context, example, folder, CONTEXT)
 
 
 def export_words(words: WordEncoder, folder: Path) -> None:

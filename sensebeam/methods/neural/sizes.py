@@ -10,7 +10,8 @@ GLOSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 class Size:
     encoder: str
     # The range of layers to train. Those below it are frozen, and those above it dropped.
-    word_layers: tuple[int, int]
+    # With None the whole model is trained, and it reads the glosses too (`two_towers.py`).
+    word_layers: tuple[int, int] | None
     neurons: tuple[float, float]  # the share kept after pruning: in frozen, and in word layers
     rate: float
     pieces_a_step: int
@@ -27,8 +28,13 @@ SIZES = {
         rate=4e-4,
         pieces_a_step=700,
         passes=(
-            {"corpus": (0, 750), "examples": (0, 400), "definitions": (600, 1350)},
-            {"corpus": (0, 700), "examples": (0, 400), "definitions": (0, 600)},
+            {
+                "corpus": (0, 750),
+                "examples": (0, 400),
+                "definitions": (600, 1350),
+                "labels": (700, 2000),
+            },
+            {"corpus": (0, 700), "examples": (0, 400), "definitions": (0, 600), "labels": (0, 700)},
         ),
     ),
     "base": Size(
@@ -38,8 +44,29 @@ SIZES = {
         rate=2e-4,
         pieces_a_step=1400,
         passes=(
-            {"corpus": (0, 750), "examples": (0, 400), "definitions": (0, 950)},
-            {"corpus": (0, 600), "examples": (0, 400), "definitions": (0, 250)},
+            {
+                "corpus": (0, 750),
+                "examples": (0, 400),
+                "definitions": (0, 950),
+                "labels": (0, 1300),
+            },
+            {
+                "corpus": (0, 600),
+                "examples": (0, 400),
+                "definitions": (0, 250),
+                "labels": (0, 1300),
+            },
+        ),
+    ),
+    "large": Size(
+        "answerdotai/ModernBERT-large",
+        word_layers=None,
+        neurons=(1, 1),
+        rate=4e-5,
+        pieces_a_step=2500,
+        passes=(
+            {"corpus": (0, 1400), "examples": (0, 500), "definitions": (0, 1300)},
+            {"corpus": (0, 1400), "examples": (0, 500), "definitions": (0, 700)},
         ),
     ),
 }
@@ -47,19 +74,22 @@ LICENCES = {
     GLOSS_ENCODER: "Apache 2.0",
     "sentence-transformers/all-MiniLM-L12-v2": "Apache 2.0",
     "answerdotai/ModernBERT-base": "Apache 2.0",
+    "answerdotai/ModernBERT-large": "Apache 2.0",
 }
 # Pinned, so that a change on the hub cannot change what is trained.
 REVISIONS = {
     GLOSS_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
     "answerdotai/ModernBERT-base": "8949b909ec900327062f0ebf497f51aef5e6f0c8",
+    "answerdotai/ModernBERT-large": "45bb4654a4d5aaff24dd11d4781fa46d39bf8c13",
 }
 
 
 def size_of(encoder: str) -> Size:
-    """For `small`, `base`, or another model, which is trained as base is unless it is a MiniLM."""
-    if encoder.lower() in SIZES:
-        return SIZES[encoder.lower()]
+    """For one of SIZES, or another model, which is trained as base is unless it is a MiniLM."""
+    for name, size in SIZES.items():
+        if encoder.lower() in (name, size.encoder.lower()):
+            return size
     if Path(encoder).expanduser().is_dir():
         encoder = str(Path(encoder).expanduser().resolve())
     return replace(SIZES["small" if "minilm" in encoder.lower() else "base"], encoder=encoder)

@@ -32,6 +32,7 @@ class SynsetEncoder(nn.Module):
         """`pointers` has a sparse matrix over all synsets for each of WordNet's relations."""
         super().__init__()
         size, dimensions = len(lexfiles), glosses.shape[1]
+        self.dimensions = dimensions
 
         def links(labels: Any) -> Any:
             found = (pointers[label] for label in labels if label in pointers)

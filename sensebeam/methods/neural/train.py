@@ -12,14 +12,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, best_in_runs
-from sensebeam.corpus import TaggedCorpus
+from sensebeam.batch import Batch
+from sensebeam.corpus import SenseLabels, TaggedCorpus
 from sensebeam.extras import require
 from sensebeam.graph.relations import incidence
 from sensebeam.home import Recipe, source_record
 from sensebeam.methods.hybrid import train as hybrid
 from sensebeam.methods.neural.combiner import INPUTS, Evidence, fit_weights
 from sensebeam.methods.neural.sizes import GLOSS_ENCODER, LICENCES, size_of
+from sensebeam.options import Options
 from sensebeam.progress import say
+from sensebeam.text.front_end import load_front_end
+from sensebeam.text.training import train as front_end
 from sensebeam.tokens import NAME_TAG
 from sensebeam.training import Dataset, Job, corpus
 
@@ -48,12 +52,13 @@ def train(job: Job) -> None:
 def held_out_evidence(job: Job) -> tuple[Evidence, Array]:
     """The evidence for the candidates of documents that the encoder never saw, and their gold."""
     from sensebeam.methods.neural.encoder import Encoder
+    from sensebeam.methods.neural.sessions import fastest_device
 
     whole = TaggedCorpus.open(job.home, job.lexicon)
     chosen = _is_held_out(whole.tokens)
     held_out = TaggedCorpus.from_tokens(whole.tokens.filter(chosen), job.lexicon)
     probability = job.home.open("hybrid").array("held_out_probability")
-    encoder = Encoder(job.home.open("encoder"))
+    encoder = Encoder(job.home.open("encoder"), fastest_device())
     batch = held_out.batch
     evidence = Evidence.gather(
         batch,
@@ -65,24 +70,29 @@ def held_out_evidence(job: Job) -> tuple[Evidence, Array]:
 
 
 def train_encoder(job: Job) -> None:
-    """This takes long, so a job that names no encoder, or has no gloss tags, keeps the home's."""
+    """This takes long, so the home's is kept, whichever release's recipe and labels trained it."""
     corpus.train(job)
+    front_end.train(job)
     home = job.home
     stored = home.manifest("encoder") or {"settings": {}, "sources": []}
     size = size_of(job.option("encoder") or stored["settings"].get("encoder", "small"))
     gloss_tags = job.sources.gloss_tags()
-    models = [_model_record(name) for name in dict.fromkeys([size.encoder, GLOSS_ENCODER])]
-    settings = asdict(size) | {"max_steps": job.option("max_steps")}
-    recipe = Recipe("encoder", ("lexicon", "corpus"), models, settings)
-    if gloss_tags:
-        kept = gloss_tags.records
-    else:
-        kept = [source for source in stored["sources"] if source["name"] == "glosstag"]
-    if home.is_current(replace(recipe, sources=models + kept)):
+    taught = "labels" in size.passes[0] and not job.prepared_corpus
+    labels = job.sources.sense_labels() if taught else None
+    sources = [_model_record(name) for name in dict.fromkeys([size.encoder, GLOSS_ENCODER])]
+    sources += gloss_tags.records if gloss_tags else []
+    if (
+        not home.problem("encoder")
+        and all(source in stored["sources"] for source in sources)
+        and stored["settings"]["max_steps"] == job.option("max_steps")
+        and stored["settings"]["encoder"] == size.encoder
+    ):
         return
-    if gloss_tags:
-        recipe = replace(recipe, sources=models + kept)
-    else:
+    settings = asdict(size) | {"max_steps": job.option("max_steps")}
+    sources += labels.records if labels else []
+    # The front end reads the labels' text, but a new one is no reason to train again.
+    recipe = Recipe("encoder", ("lexicon", "corpus"), sources, settings)
+    if not gloss_tags:
         say("Training without tagged glosses. `sensebeam fetch glosstag` or --sources adds them.")
     require("neural")
     from sensebeam.methods.neural import training
@@ -94,6 +104,7 @@ def train_encoder(job: Job) -> None:
         replace(whole, gold=whole.gold & ~ignored[whole.batch.candidate_token]),
         _pointers(job),
         _gloss_tags(job, gloss_tags),
+        _labelled(job, labels.read()[0]) if labels else None,
     )
     work = _work_folder(job, recipe)
     with home.build(recipe) as draft:  # whose lock also guards the checkpoint
@@ -104,9 +115,15 @@ def train_encoder(job: Job) -> None:
     shutil.rmtree(work, ignore_errors=True)
 
 
+def _labelled(job: Job, labels: SenseLabels) -> tuple[Batch, Array]:
+    batch = load_front_end(job.home, job.lexicon, Options()).analyse(labels.texts)
+    return batch, labels.weights(batch, job.lexicon)
+
+
 def _work_folder(job: Job, recipe: Recipe) -> Path:
     """Where training by this recipe, and no other, keeps its progress."""
-    origin = [asdict(recipe), [job.home.open(name).fingerprint for name in recipe.needs]]
+    parts = (*recipe.needs, "front-end")
+    origin = [asdict(recipe), [job.home.open(name).fingerprint for name in parts]]
     digest = hashlib.sha256(json.dumps(origin).encode()).hexdigest()[:16]
     return job.home.folder(".checkpoints") / digest
 

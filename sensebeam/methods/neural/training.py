@@ -11,13 +11,16 @@ import torch
 import transformers
 
 from sensebeam.arrays import Array, padded_runs
+from sensebeam.batch import Batch
 from sensebeam.corpus import TaggedCorpus
 from sensebeam.errors import SensebeamError
 from sensebeam.methods.neural.contexts import read_contexts
-from sensebeam.methods.neural.encoder import CONTEXT, TOKENIZER, model_file, open_session
+from sensebeam.methods.neural.encoder import CONTEXT, TOKENIZER, model_file
 from sensebeam.methods.neural.export import export_context, export_words
-from sensebeam.methods.neural.fine_tuning import Learner, fine_tune
+from sensebeam.methods.neural.fine_tuning import fine_tune
 from sensebeam.methods.neural.glosses import gloss_vectors
+from sensebeam.methods.neural.learner import Learner
+from sensebeam.methods.neural.sessions import open_session
 from sensebeam.methods.neural.sizes import GLOSS_ENCODER, REVISIONS, Size
 from sensebeam.methods.neural.synset_encoder import SynsetEncoder
 from sensebeam.methods.neural.training_sets import (
@@ -27,8 +30,14 @@ from sensebeam.methods.neural.training_sets import (
     plan_steps,
     sense_tags,
 )
-from sensebeam.methods.neural.windows import WindowCutter
-from sensebeam.methods.neural.word_encoder import ContextEncoder, WordEncoder, cut_in_two
+from sensebeam.methods.neural.two_towers import TwoTowers
+from sensebeam.methods.neural.windows import PASSAGES, SENTENCES, WindowCutter
+from sensebeam.methods.neural.word_encoder import (
+    ContextEncoder,
+    PooledEncoder,
+    WordEncoder,
+    cut_in_two,
+)
 from sensebeam.methods.neural.word_layers import LAYOUTS
 from sensebeam.methods.neural.wordnet_text import WordNetText
 from sensebeam.progress import say
@@ -45,6 +54,7 @@ class Material:
     corpus: TaggedCorpus  # `gold` leaves out what must not be learnt
     pointers: Mapping[str, Any]  # a sparse matrix over synsets for each of WordNet's relations
     gloss_tags: tuple[Array, Array]  # each tag's synset and sense, in the order of the text
+    labels: tuple[Batch, Array] | None  # running text, and a teacher's weight for each candidate
 
 
 @dataclass(frozen=True)
@@ -67,8 +77,8 @@ def load_pretrained(name: str) -> tuple[Any, Any]:
     except (OSError, ValueError) as error:
         raise SensebeamError(
             f"The encoder '{name}' cannot be loaded ({str(error).splitlines()[0]}). Give "
-            "--encoder small, base, or a model with safetensors weights: a folder, or a name on "
-            "huggingface.co."
+            "--encoder small, base, large, or a model with safetensors weights: a folder, or a "
+            "name on huggingface.co."
         ) from None
 
 
@@ -77,6 +87,11 @@ def train_encoder(
 ) -> Trained:
     """Writes its models to `folder`. Keeps its progress in `work`, and goes on from that."""
     device = "cuda" if torch.cuda.is_available() else "cpu"
+    if device == "cpu" and not size.word_layers and not max_steps:
+        raise SensebeamError(
+            f"Training {size.encoder} would take days on a CPU, and torch finds no GPU here. "
+            "Use --encoder base, or install a pack that was made where there is a GPU."
+        )
     say(f"Fine-tuning {size.encoder} on the {'GPU' if device == 'cuda' else 'CPU'}")
     lexicon, corpus = material.lexicon, material.corpus
     transformer, tokenizer = load_pretrained(size.encoder)
@@ -85,7 +100,7 @@ def train_encoder(
             f"The encoder '{size.encoder}' is a {transformer.config.model_type} model. "
             f"Give --encoder one of these types: {', '.join(LAYOUTS)}."
         )
-    cutter = WindowCutter(tokenizer.backend_tokenizer)
+    cutter = WindowCutter(tokenizer.backend_tokenizer, SENTENCES if size.word_layers else PASSAGES)
     cutter.tokenizer.save(str(folder / TOKENIZER))
     wordnet = WordNetText(lexicon)
     texts = {
@@ -93,6 +108,8 @@ def train_encoder(
         "examples": wordnet.examples(),
         "definitions": wordnet.definitions(*material.gloss_tags),
     }
+    if material.labels and material.labels[1].any():
+        texts["labels"] = material.labels
     tags = sense_tags(texts, len(lexicon.sense_key))
     sets = make_training_sets(texts, tags, cutter)
     plan = plan_steps(sets, size, max_steps)
@@ -101,28 +118,29 @@ def train_encoder(
     glosses = _kept_glosses(lexicon, synsets, device, work / "glosses.npy")
     synset_row = np.zeros(len(lexicon.synset_id), np.int32)
     synset_row[synsets] = np.arange(len(synsets))
+    sense_row = synset_row[lexicon.sense_synset]
 
-    say("Freezing the lower layers")
     torch.manual_seed(0)
-    text = [_pieces(sets[step.kind], step) for step in sample]
-    context, words = cut_in_two(transformer, size, text, glosses.shape[1])
-    _keep_context(context, work / "frozen", folder)
-    learner = Learner(
-        words,
-        SynsetEncoder(synsets, glosses, material.pointers, lexicon.synset_lexfile),
-        synset_row[lexicon.sense_synset],
-        sets,
-        _contexts(sets, plan, folder, work),
-    ).to(device)
-    learner.aim_at_glosses(sample)
+    synset_encoder = SynsetEncoder(synsets, glosses, material.pointers, lexicon.synset_lexfile)
+    if size.word_layers:
+        say("Freezing the lower layers")
+        text = [_pieces(sets[step.kind], step) for step in sample]
+        context, words = cut_in_two(transformer, size, text, glosses.shape[1])
+        _keep_context(context, work / "frozen", folder)
+        contexts = _contexts(sets, plan, folder, work)
+        learner = Learner(words, synset_encoder, sense_row, sets, contexts)
+    else:
+        context = PooledEncoder(transformer)
+        learner = TwoTowers(context, synset_encoder, sense_row, sets, wordnet, cutter)
+    learner.to(device).aim_at_glosses(sample)
     fine_tune(learner, plan, size.rate, work / "checkpoint.pt")
+    vectors, sense_row = learner.sense_vectors()
 
     say("Exporting the encoder to ONNX")
-    export_words(words, folder)
-    with torch.no_grad():
-        chunks = np.array_split(np.arange(len(synsets)), len(synsets) // 4096 + 1)
-        vectors = torch.cat([learner.synsets(rows).cpu() for rows in chunks]).numpy()
-    arrays = {"vectors": vectors, "sense_row": learner.sense_row, "sense_tags": tags}
+    if not size.word_layers:
+        export_context(context, folder)
+    export_words(learner.words, folder)
+    arrays = {"vectors": vectors, "sense_row": sense_row, "sense_tags": tags}
     arrays["parts_of_speech"] = learner.pos_vectors().detach().cpu().numpy()
     counts = {"steps": len(plan)}
     for kind, data in sets.items():
@@ -131,7 +149,7 @@ def train_encoder(
         counts[f"{kind}_pieces"] = sum(
             int(lengths[step.windows].sum()) for step in plan if step.kind == kind
         )
-    return Trained(words.cpu(), arrays, counts)
+    return Trained(learner.words.cpu(), arrays, counts)
 
 
 def _kept_glosses(lexicon: Lexicon, synsets: Array, device: str, path: Path) -> Array:

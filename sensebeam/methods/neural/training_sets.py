@@ -11,7 +11,7 @@ from sensebeam.methods.neural.sizes import Size
 from sensebeam.methods.neural.windows import WindowCutter, Windows
 from sensebeam.wordnet.counts import DocumentCounts, log_priors, sense_counts
 
-KINDS = ("corpus", "examples", "definitions")
+KINDS = ("corpus", "examples", "definitions", "labels")
 _COUNTED = ("corpus", "definitions")
 _WARM_UP_STEPS = 100
 _COMMON = 50  # a lemma with more tags than this is weighted down
@@ -22,7 +22,7 @@ class TrainingSet:
     """One kind of tagged text."""
 
     batch: Batch
-    gold: Array  # per candidate
+    gold: Array  # per candidate: its share of the word, which is less than 1 in soft labels
     priors: Array  # per candidate: its log share of the corpus's tags, and of the definitions'
     weight: Array  # per token
     windows: Windows
@@ -47,7 +47,7 @@ def sense_tags(texts: Mapping[str, tuple[Batch, Array]], senses: int) -> Array:
 def make_training_sets(
     texts: Mapping[str, tuple[Batch, Array]], tags: Array, cutter: WindowCutter
 ) -> dict[str, TrainingSet]:
-    """Training sets from `(batch, gold)` for each of KINDS.
+    """Training sets from `(batch, gold)` for some of KINDS.
 
     Training adds the priors to the encoder's scores, so the encoder spends nothing on learning
     which sense is common, and texts whose senses are differently distributed do not conflict.
@@ -61,16 +61,18 @@ def make_training_sets(
                     batch.candidates, batch.candidate_document, gold
                 ).elsewhere()
             priors.append(log_priors(counts, batch.candidate_token))
-        tagged = np.bincount(batch.candidate_token, gold, len(batch)) > 0
+        total = np.bincount(batch.candidate_token, gold, len(batch))
+        tagged = total > 0
+        shares = (gold / np.where(tagged, total, 1)[batch.candidate_token]).astype(np.float32)
         _, lemma, uses = np.unique(batch.entry[tagged], return_inverse=True, return_counts=True)
         weight = np.zeros(len(batch), np.float32)
         weight[tagged] = np.minimum(1, np.sqrt(_COMMON / uses[lemma]))
         windows = cutter.cut(batch, tagged)
         own_prior = np.exp(priors[kind == "definitions"])
-        surprise = weight * np.bincount(batch.candidate_token, own_prior * ~gold, len(batch))
+        surprise = weight * np.bincount(batch.candidate_token, own_prior * (1 - shares), len(batch))
         worth = np.add.reduceat(surprise[windows.words], windows.window_words[:-1])
         ranking = np.argsort(-worth / np.diff(windows.window_pieces), kind="stable")
-        sets[kind] = TrainingSet(batch, gold, np.stack(priors, 1), weight, windows, ranking)
+        sets[kind] = TrainingSet(batch, shares, np.stack(priors, 1), weight, windows, ranking)
     return sets
 
 
@@ -83,6 +85,8 @@ def plan_steps(
     for stretches in size.passes:
         steps = []
         for kind, (first, last) in stretches.items():
+            if kind not in sets:  # a home can lack the labels' text
+                continue
             data = sets[kind]
             lengths = np.diff(data.windows.window_pieces)
             thousands = np.cumsum(lengths[data.ranking]) / 1000

@@ -2,18 +2,27 @@
 
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from tokenizers import Tokenizer
 
-from sensebeam.arrays import Array, kernel, offsets_of, ranges
+from sensebeam.arrays import Array, kernel, offsets_of, ranges, run_ids
 from sensebeam.batch import Batch
 
-PACKED = 80  # neighbouring sentences share a window up to this many pieces
-WIDTH = 128  # a longer sentence is cut
-MARGIN = 24  # pieces of context that a word has on each side of a cut
+
+class Shape(NamedTuple):
+    """Of windows, in pieces."""
+
+    packed: int  # neighbouring sentences share a window up to this length
+    width: int  # longer text is cut
+    margin: int  # the context that a word has on each side of a cut
+
+
+SENTENCES = Shape(80, 128, 24)
+PASSAGES = Shape(1 << 30, 256, 48)  # every word sees the sentences around its own
 _MOST_PIECES_A_TOKEN = 6
 
 # Corpora spell these in several ways, and the encoder should see one.
@@ -33,6 +42,7 @@ class Windows:
     """Windows that hold an ambiguous word. Each such word is read in exactly one."""
 
     pieces: Array  # int64 ids, with the encoder's opening and closing piece around each window
+    tokens: Array  # the token that each piece is part of, or -1
     window_pieces: Array  # offsets into pieces
     window_words: Array  # offsets into words
     words: Array  # the ambiguous tokens of the batch, in order
@@ -43,11 +53,11 @@ class Windows:
 
 
 class WindowCutter:
-    def __init__(self, tokenizer: Tokenizer) -> None:
+    def __init__(self, tokenizer: Tokenizer, shape: Shape = SENTENCES) -> None:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "[SEP]" in a text is text
-        self.tokenizer = tokenizer
+        self.tokenizer, self.shape = tokenizer, shape
         self.opening, self.closing = tokenizer.encode("").ids
 
     def cut(
@@ -60,7 +70,7 @@ class WindowCutter:
         pieces, token_pieces = self._pieces(batch.text)
         words = np.flatnonzero(batch.polysemy > 1 if wanted is None else wanted)
         sentence_pieces = token_pieces[batch.sentence_tokens]
-        start, end, first_read = _spans(batch.document_sentences, sentence_pieces)
+        start, end, first_read = _spans(batch.document_sentences, sentence_pieces, *self.shape)
         window = np.searchsorted(first_read, token_pieces[words], side="right") - 1
         if needed is not None:
             kept = np.isin(window, window[needed[words]])
@@ -70,9 +80,11 @@ class WindowCutter:
         offsets = offsets_of(lengths + 2)
         framed = np.full(offsets[-1], self.closing, np.int64)
         framed[offsets[:-1]] = self.opening
-        framed[ranges(offsets[:-1] + 1, lengths)] = pieces[ranges(start[used], lengths)]
+        inside, taken = ranges(offsets[:-1] + 1, lengths), ranges(start[used], lengths)
+        tokens = np.full(len(framed), -1, np.int64)
+        framed[inside], tokens[inside] = pieces[taken], run_ids(token_pieces)[taken]
         position = token_pieces[words] - start[window] + 1
-        return Windows(framed, offsets, offsets_of(counts), words, position)
+        return Windows(framed, tokens, offsets, offsets_of(counts), words, position)
 
     def _pieces(self, text: pa.StringArray) -> tuple[Array, Array]:
         """All tokens' pieces, at least one each, and offsets. A distinct text is encoded once."""
@@ -93,9 +105,11 @@ class WindowCutter:
 
 
 @kernel
-def _spans(document_sentences: Array, sentence_pieces: Array) -> tuple[Array, Array, Array]:
+def _spans(
+    document_sentences: Array, sentence_pieces: Array, packed: int, width: int, margin: int
+) -> tuple[Array, Array, Array]:
     """Each window's start and end, and the piece from which words are read in it."""
-    most = len(sentence_pieces) + sentence_pieces[-1] // (WIDTH - 2 * MARGIN)
+    most = len(sentence_pieces) + sentence_pieces[-1] // (width - 2 * margin)
     spans = np.empty((3, most), np.int64)
     count = 0
     for document in range(len(document_sentences) - 1):
@@ -103,15 +117,15 @@ def _spans(document_sentences: Array, sentence_pieces: Array) -> tuple[Array, Ar
         while sentence < last:
             start = first_read = sentence_pieces[sentence]
             sentence += 1
-            while sentence < last and sentence_pieces[sentence + 1] - start <= PACKED:
+            while sentence < last and sentence_pieces[sentence + 1] - start <= packed:
                 sentence += 1
             end = sentence_pieces[sentence]
             while True:
-                spans[0, count], spans[1, count] = start, min(end, start + WIDTH)
+                spans[0, count], spans[1, count] = start, min(end, start + width)
                 spans[2, count] = first_read
                 count += 1
-                if start + WIDTH >= end:
+                if start + width >= end:
                     break
-                first_read = start + WIDTH - MARGIN
-                start = first_read - MARGIN
+                first_read = start + width - margin
+                start = first_read - margin
     return spans[0, :count], spans[1, :count], spans[2, :count]

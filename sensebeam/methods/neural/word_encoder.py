@@ -25,6 +25,15 @@ class ContextEncoder(nn.Module):
         return self.transformer(pieces)[0]
 
 
+class PooledEncoder(ContextEncoder):
+    """Gives each piece the mean of the states of its token's pieces."""
+
+    def forward(self, pieces: Tensor, tokens: Tensor, real: Tensor | None = None) -> Tensor:  # type: ignore[override]
+        states = self.transformer(pieces, attention_mask=real)[0]
+        same = (tokens[:, :, None] == tokens[:, None]).to(states.dtype)
+        return same / same.sum(2, keepdim=True) @ states
+
+
 class WordEncoder(nn.Module):
     """Gives a unit vector for each wanted piece, from its window's states."""
 
@@ -59,6 +68,7 @@ def cut_in_two(
         for module in transformer.modules()
         if isinstance(module, nn.ModuleList) and len(module) == depth
     )
+    assert size.word_layers
     numbers = range(depth)[slice(*size.word_layers)]
     del layers[numbers.stop :]
     if min(size.neurons) < 1:

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from sensebeam.methods.neural.windows import WIDTH
+from sensebeam.methods.neural.windows import SENTENCES
 
 # Where each family keeps a layer's parts, in the order in which BertWordLayer takes them.
 _FEED_FORWARD = "intermediate output.dense output.LayerNorm"
@@ -103,7 +103,7 @@ class ModernBertWordLayer(WordLayer):
         super().__init__(query, key, value, transformer.config.num_attention_heads)
         self.attention_norm, self.after_attention = layer.attn_norm, layer.attn.Wo
         self.mlp_norm, self.mlp = layer.mlp_norm, layer.mlp
-        positions = torch.arange(WIDTH + 2, device=query.weight.device)[None]
+        positions = torch.arange(SENTENCES.width + 2, device=query.weight.device)[None]
         [cos], [sin] = transformer.rotary_emb(query.weight, positions, layer.attention_type)
         sin[:, : sin.shape[1] // 2] *= -1
         self.register_buffer("cos", cos, persistent=False)

@@ -18,6 +18,7 @@ from sensebeam.wordnet.morphology import Morphology
 
 _TOKEN = re.compile(r"\w+(?=n't)|n't|'(?:s|re|ve|ll|d|m)\b|\w+|--|\S")
 _LEMMA_WORD = re.compile(r"[^\W_]+")
+_MOST_SYNONYMS = 3
 
 Text = tuple[list[str], list[int]]  # tokens, and each one's sense or -1
 
@@ -30,7 +31,7 @@ class WordNetText:
         self._entry = lexicon.sense_entry.tolist()
         self._lemmas = lexicon.entry_lemma.to_pylist()
         self._pos = lexicon.entry_pos.tolist()
-        self._ambiguous = lexicon.sense_polysemy > 1
+        self.ambiguous = lexicon.sense_polysemy > 1
         self._entries = cache(Morphology(lexicon).entries)
         self._own_senses = self._ambiguous_by(lexicon.sense_synset, np.arange(len(self._entry)))
 
@@ -51,6 +52,19 @@ class WordNetText:
         """
         return self._batch(self._definitions(self._ambiguous_by(synsets, senses)))
 
+    def glosses(self, with_examples: bool) -> Batch:
+        """ "word, synonyms: definition; examples" for each ambiguous sense, in their order."""
+        rows = self._lexicon.synsets.select(["words", "definition", "examples"]).to_pylist()
+        texts = []
+        for sense in np.flatnonzero(self.ambiguous).tolist():
+            row, lemma = rows[self._lexicon.sense_synset[sense]], self._lemmas[self._entry[sense]]
+            own, *others = sorted(row["words"], key=lambda word: word.lower() != lemma)
+            synonyms = "".join(f", {word}" for word in others[:_MOST_SYNONYMS])
+            body = "; ".join([row["definition"], *(row["examples"] if with_examples else ())])
+            tokens = _TOKEN.findall(f"{synonyms}: {body}")
+            texts.append(([own, *tokens], [sense] + [-1] * len(tokens)))
+        return self._batch(texts)[0]
+
     def _definitions(self, tags: dict[int, list[int]]) -> Iterator[Text]:
         words = self._lexicon.synsets["words"].to_pylist()
         definitions = self._lexicon.synset_definition.to_pylist()
@@ -61,7 +75,7 @@ class WordNetText:
             yield [word, ":", *tokens], [own.get(word.lower(), -1), -1, *senses]
 
     def _ambiguous_by(self, synsets: Array, senses: Array) -> dict[int, list[int]]:
-        kept = self._ambiguous[senses]
+        kept = self.ambiguous[senses]
         grouped = defaultdict(list)
         for synset, sense in zip(synsets[kept].tolist(), senses[kept].tolist(), strict=True):
             grouped[synset].append(sense)
