@@ -24,12 +24,17 @@ def _link(line, folder):
         _link(needed, folder)
 
 
-def command_with_only(requirements, folder):
-    """Gives a function that runs `sensebeam ...` where only these packages can be imported."""
+def variables_with_only(requirements, folder):
+    """The environment in which `python -S` can import only these packages."""
     folder.mkdir()
     for line in requirements:
         _link(line, folder)
-    variables = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(folder)])}
+    return os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(folder)])}
+
+
+def command_with_only(requirements, folder):
+    """Gives a function that runs `sensebeam ...` where only these packages can be imported."""
+    variables = variables_with_only(requirements, folder)
 
     def run(*arguments):
         command = [sys.executable, "-S", "-c", "from sensebeam.cli import main; main()"]

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from importlib.metadata import version
 from typing import Any
 
 import orjson
@@ -42,7 +41,7 @@ def make_app(tagger: SenseTagger, hosts: Sequence[str] = LOOPBACK_NAMES) -> Fast
     """It answers only to `hosts`, so that no site can point a name of its own at it."""
     app = FastAPI(
         title="sensebeam",
-        version=version("sensebeam"),
+        version="1",  # of these routes
         description=f"Word senses for text. {limits.STATED}",
         max_body_size=limits.BODY_BYTES,
         exception_handlers={RequestValidationError: _malformed, SensebeamError: _mistaken},
@@ -122,13 +121,11 @@ async def _malformed(request: Request, error: RequestValidationError) -> Respons
     if isinstance(error.body, bytes):
         return JSONResponse({"detail": "Send the header Content-Type: application/json."}, 415)
     first = error.errors()[0]
-    place, cause = ".".join(map(str, first["loc"])), first["msg"]
     if first["type"] == "json_invalid":
-        place, cause = (
-            f"The body is not JSON, at character {first['loc'][1]}",
-            first["ctx"]["error"],
-        )
-    return JSONResponse({"detail": f"{place}: {cause}."}, 422)
+        detail = f"The body is not JSON, at character {first['loc'][1]}: {first['ctx']['error']}."
+    else:
+        detail = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
+    return JSONResponse({"detail": detail}, 422)
 
 
 async def _mistaken(request: Request, error: SensebeamError) -> Response:

@@ -3,13 +3,14 @@
 import re
 import signal
 import socket
-import subprocess
 import sys
 from contextlib import contextmanager
+from subprocess import PIPE, STDOUT, Popen
 
 import psutil
 import pytest
 
+from tests.installs import TAGGING, variables_with_only
 from tests.servers import Client, raw_request
 
 # With a fault whose message quotes the text, and less patience than the real one.
@@ -22,26 +23,34 @@ cli.main()
 """
 
 
-@contextmanager
-def started(home, *arguments, code="from sensebeam.cli import main; main()"):
-    command = [sys.executable, "-c", code, "serve", "--port", "0", "--home", home.path, *arguments]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT) as server:
-        try:
-            line = server.stdout.readline().decode()
-            port = re.match(r"Serving on http://127\.0\.0\.1:(\d+)/", line)
-            assert port, line
-            yield server, Client(int(port[1]))
-        finally:
-            server.kill()
+@pytest.fixture
+def started(home, tmp_path):
+    """Runs the command in the install for tagging alone, with the extra."""
+    variables = variables_with_only([*TAGGING, "fastapi", "uvicorn"], tmp_path / "packages")
+
+    @contextmanager
+    def start(*arguments, code="from sensebeam.cli import main; main()"):
+        command = [sys.executable, "-S", "-c", code, "serve", "--port", "0", "--home", home.path]
+        with Popen([*command, *arguments], env=variables, stdout=PIPE, stderr=STDOUT) as server:
+            try:
+                line = server.stdout.readline().decode()
+                port = re.match(r"Serving on http://127\.0\.0\.1:(\d+)/", line)
+                assert port, line
+                yield server, Client(int(port[1]))
+            finally:
+                server.kill()
+
+    return start
 
 
-def test_it_serves_on_loopback_and_finishes_its_requests_on_sigterm(home):
-    with started(home, "--top-k", "2", "--allow-host", "wsd.example") as (server, client):
+def test_it_serves_on_loopback_and_finishes_its_requests_on_sigterm(started):
+    with started("--top-k", "2", "--allow-host", "wsd.example") as (server, client):
         (listener,) = psutil.Process(server.pid).net_connections()
         assert listener.laddr.ip == "127.0.0.1"
         request = raw_request(b'{"texts": ["a bank"]}')
         with client.connect(request[:-1]) as unfinished, client.connect() as idle:
             assert [row["rank"] for row in client.rows("/tag", texts=["a bank"])] == [1, 2]
+            assert len(client.rows("/at", text="a bank", offset=2)) == 10
             health = client.request("GET", "/health", headers={"Host": "wsd.example"})
             assert health.json() == {"status": "ok"}
             server.terminate()
@@ -51,9 +60,9 @@ def test_it_serves_on_loopback_and_finishes_its_requests_on_sigterm(home):
         assert (server.wait(60), server.stdout.read()) == (0, b"")
 
 
-def test_it_logs_no_text_and_ctrl_c_does_not_wait_for_a_stalled_client(home):
+def test_it_logs_no_text_and_ctrl_c_does_not_wait_for_a_stalled_client(started):
     with (
-        started(home, code=FAULTY) as (server, client),
+        started(code=FAULTY) as (server, client),
         client.connect(raw_request(b'{"texts": ["secret', 100)),
     ):
         assert client.rows("/tag?q=secret", texts=["secret"])

@@ -94,8 +94,8 @@ def test_long_requests_hold_up_no_short_one_and_are_skipped_once_dropped(tagger,
     with serving(tagger) as client, ThreadPoolExecutor(app.THREADS) as pool:
         answers = [pool.submit(client.rows, "/tag", texts=[LONG]) for _ in range(app.THREADS)]
         wait_until(lambda: len(held.calls) == app.THREADS)
-        client.connect(REQUEST).close()
-        assert client.rows("/tag", texts=["dog"])
+        with client.connect(REQUEST):  # it waits for a thread
+            assert client.rows("/tag", texts=["dog"])
         wait_for_connections(client, app.THREADS)
         held.go.set()
         assert all(answer.result() for answer in answers)
