@@ -99,7 +99,7 @@ function showSenses(span, rows) {
     }
     senses.lastChild.append(senseItem(row));
   }
-  if (span.matches(":focus-visible")) span.scrollIntoView({ block: "nearest" }); // the senses may cover it
+  if (span === document.activeElement) span.scrollIntoView({ block: "nearest" }); // the senses may cover it
 }
 
 const lookUp = latestOnly((message) => senses.replaceChildren(element("p", "error", message)));

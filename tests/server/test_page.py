@@ -65,13 +65,16 @@ def test_markup_and_emoji_stay_text_and_pointing_shows_senses(page, tagger):
     expect(page.locator("#senses")).to_contain_text("No sense is given here.")
 
 
-def test_it_works_by_keyboard(page):
+def test_it_works_by_keyboard_on_a_narrow_screen(page):
+    page.set_viewport_size({"width": 390, "height": 640})
     expect(page.get_by_label("Your text")).to_be_focused()
     page.keyboard.insert_text("The geese ate my bread.")
     expect(page.get_by_role("status")).to_have_text("3 with a sense")
     for key, heading in [("Tab", "goose"), ("End", "bread"), ("ArrowLeft", "eat")]:
         page.keyboard.press(key)
         expect(page.locator("#senses h2")).to_contain_text(heading)
+        chosen, senses = (page.locator(name).bounding_box() for name in (".chosen", "#senses"))
+        assert chosen["y"] + chosen["height"] <= senses["y"]
     page.keyboard.press("Tab")
     expect(page.locator("#senses")).to_be_focused()
     page.keyboard.press("Shift+Tab")
