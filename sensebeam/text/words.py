@@ -101,7 +101,7 @@ def _is_respelt(
     if where == AFTER_NUMBER:
         return numbered
     if where == BESIDE_THOU:
-        return d.THOU in (before, known[token + 1 - first] if token + 1 < stop else d.NO_ROLE)
+        return before == d.THOU or (token + 1 < stop and known[token + 1 - first] == d.THOU)
     named = words[token, SHAPE] & CASE_BITS >= CAPITAL
     return not (numbered or named or before in (d.ARTICLE, d.POSSESSIVE))
 
