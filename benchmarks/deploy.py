@@ -40,9 +40,7 @@ def seconds(script: str, folder: Path, variables: dict[str, str]) -> tuple[float
         return time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
     wall, cpu = clocks()
-    subprocess.run(
-        ["bash", "-ec", script], cwd=folder, env=variables, stdout=sys.stderr, check=True
-    )
+    subprocess.check_call(["sh", "-ec", script], cwd=folder, env=variables, stdout=sys.stderr)
     return clocks()[0] - wall, clocks()[1] - cpu
 
 

@@ -88,6 +88,11 @@ SECTIONS = {
         "serve",
         "Sentences of news, in wall time. The clients share the machine with the server.",
     ),
+    "deploy": Section(
+        "From a pack",
+        "deploy",
+        "From no venv to a first tag, in wall time.",
+    ),
     "views": Section(
         "Views",
         "reports --rows 40000000 --no-exports",
