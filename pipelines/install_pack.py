@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from sensebeam.errors import SensebeamError
+from sensebeam.errors import NotBuiltError, SensebeamError
 from sensebeam.home import LEXICONS, PARTS, Home, full_name, is_of_this_release
 from sensebeam.methods import DEFAULT_METHOD
 from sensebeam.options import WN30
@@ -45,8 +45,11 @@ def install_pack(home: Home, location: str) -> None:
         with storage.creating(str(home.path / licences.FOLDER / name)) as stream:
             stream.write(text.encode())
     for key in _local_parts(home):
-        if problem := home.problem(key):
-            say(f"The home {problem}. To mend that, run `sensebeam setup`.")
+        owner, name = _owner(home, key)
+        try:
+            owner.open(name)
+        except NotBuiltError as error:  # it was built on a part that has been replaced
+            say(str(error))
 
 
 def is_sound_and_packed(home: Home) -> bool:

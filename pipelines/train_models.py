@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from sensebeam.extras import install_command
 from sensebeam.home import Home
 from sensebeam.methods import MethodSpec, method_specs
 from sensebeam.options import METHODS
@@ -25,7 +26,7 @@ def default_methods(home: Home) -> list[str]:
 
 def _can_train(home: Home, method: MethodSpec) -> bool:
     if method.needs_frames and not has_spacy(home):
-        cure = "`pip install 'sensebeam[spacy]'` and `sensebeam fetch spacy`"
+        cure = f"`{install_command('spacy')}` and `sensebeam fetch spacy`"
         say(f"Going on without {method.name}. To train it, run {cure}.")
         return False
     return True

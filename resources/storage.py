@@ -20,6 +20,7 @@ from operator import attrgetter
 from typing import IO, Any, NamedTuple
 
 from sensebeam.errors import InputError, SensebeamError
+from sensebeam.extras import install_command
 from sensebeam.resources.stores import extra_for, for_fsspec
 
 _TIME_KEYS = ("LastModified", "last_modified", "mtime", "modificationTime", "created")
@@ -68,7 +69,7 @@ def _reaching(url: str) -> Iterator[tuple[Any, str]]:
         yield fsspec.url_to_fs(spelt, use_listings_cache=False, **settings)
     except Exception as error:
         if isinstance(error, ImportError) and (extra := extra_for(url)):
-            raise SensebeamError(f"{url} needs `pip install 'sensebeam[{extra}]'`.") from None
+            raise SensebeamError(f"{url} needs `{install_command(extra)}`.") from None
         raise SensebeamError(f"{url} cannot be reached: {error}") from None
 
 

@@ -1,5 +1,7 @@
 """Tells a user how to install a package that sensebeam needs for the job in hand."""
 
+import shlex
+import sys
 from importlib.util import find_spec
 
 from sensebeam.errors import SensebeamError
@@ -15,11 +17,17 @@ EXTRAS = {
 }
 
 
-def lacking(module: str) -> SensebeamError:
-    """For a module of an extra, or one that an install for tagging alone leaves out."""
+def install_command(extra: str | None) -> str:
+    """With this Python's own pip, which finds sensebeam installed and adds only what it needs."""
+    package = f"sensebeam[{extra}]" if extra else "sensebeam"
+    return shlex.join([sys.executable, "-m", "pip", "install", package])
+
+
+def lacking(module: str) -> SensebeamError | None:
+    """None unless an extra has the module, or the install is one for tagging alone."""
     module = module.partition(".")[0]
     extra = next((name for name, modules in EXTRAS.items() if module in modules), None)
-    return _error([module], extra)
+    return _error([module], extra) if extra or not find_spec("apache_beam") else None
 
 
 def is_installed(extra: str) -> bool:
@@ -36,6 +44,4 @@ def _missing(extra: str) -> list[str]:
 
 
 def _error(modules: list[str], extra: str | None) -> SensebeamError:
-    # pip finds sensebeam installed, and adds only what it needs.
-    command = f"pip install 'sensebeam[{extra}]'" if extra else "pip install sensebeam"
-    return SensebeamError(f"This needs {', '.join(modules)}. Run `{command}`.")
+    return SensebeamError(f"This needs {', '.join(modules)}. Run `{install_command(extra)}`.")

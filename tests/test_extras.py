@@ -45,13 +45,14 @@ def test_a_document_that_needs_an_extra_stops_the_run(cli, home, save, tmp_path,
     without("pypdf")
     given = [save("in/b.pdf", "%PDF-1.4"), "--workers", 1, "--on-error", "skip"]
     result = cli("tag-corpus", *given, "--output", tmp_path / "out", "--home", home.path)
-    assert "This needs pypdf. Run `pip install 'sensebeam[documents]'`." in result.stderr
+    assert "This needs pypdf. Run `" in result.stderr
+    assert " -m pip install 'sensebeam[documents]'`." in result.stderr
 
 
 def test_serve_names_its_extra(cli, tmp_path, without):
     without("fastapi")
     result = cli("serve", "--port", 0, "--home", tmp_path)
-    assert "This needs fastapi. Run `pip install 'sensebeam[serve]'`." in result.stderr
+    assert "This needs fastapi." in result.stderr and "'sensebeam[serve]'" in result.stderr
 
 
 def test_without_spacy_frames_name_the_extra_and_the_rest_is_trained(cli, tiny_home, without):

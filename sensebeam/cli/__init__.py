@@ -32,7 +32,9 @@ class _Commands(click.Group):
         except (SensebeamError, OSError) as error:
             raise click.ClickException(str(error)) from None
         except ModuleNotFoundError as error:
-            raise click.ClickException(str(lacking(error.name or str(error)))) from None
+            if cause := lacking(error.name or str(error)):
+                raise click.ClickException(str(cause)) from None
+            raise
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})

@@ -180,7 +180,10 @@ def test_a_bad_pack_is_refused_and_the_home_is_left_whole(run, pack, old_home, s
 
 def test_a_pack_replaces_derived_parts_and_keeps_whole_ones(run, maker, pack, old_home):
     run(old_home, "train-models", "--method", "ssi")
-    assert "another 'graph'. To mend" in run(old_home, "setup", "--from", pack).stderr
+    assert (
+        "another 'graph'. Run `sensebeam train-models"
+        in run(old_home, "setup", "--from", pack).stderr
+    )
     assert old_home.is_packed("hybrid") and len(old_home.open("corpus").table("tokens"))
     run(old_home, "setup")
     assert fingerprints(old_home) == fingerprints(maker) and old_home.is_packed("hybrid")
@@ -254,4 +257,4 @@ def test_the_real_pack_tags_in_the_install_for_tagging(run, home, new_home, tmp_
     assert light(*tag, "--home", new_home.path).stdout == run(home, *tag).stdout
     assert "tag-corpus" in light("--help").stdout
     refusal = light("train-models", "--home", new_home.path).stderr
-    assert refusal.startswith("Error: This needs") and "`pip install sensebeam`" in refusal
+    assert refusal.startswith("Error: This needs") and "pip install sensebeam`" in refusal

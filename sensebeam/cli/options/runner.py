@@ -10,6 +10,7 @@ from typing import Any
 
 import click
 
+from sensebeam.extras import install_command
 from sensebeam.pipelines.runner import Runner, usable_cores
 from sensebeam.resources.beam_import import mute_import_warning
 
@@ -49,7 +50,7 @@ def _check(beam_args: list[str], own: list[str]) -> None:
     unknown = _unknown(*beam_args)
     engine = Runner(beam_args=tuple(beam_args)).engine
     if engine == "dask" and not find_spec("distributed"):
-        raise click.UsageError("DaskRunner needs `pip install 'sensebeam[dask]'`.")
+        raise click.UsageError(f"DaskRunner needs `{install_command('dask')}`.")
     for argument in beam_args:
         name = argument.partition("=")[0]
         if name.startswith("--dask_") and engine != "dask":
