@@ -44,6 +44,12 @@ SECTIONS = {
         "`hybrid`, whose front end was tuned on the dev splits. EWT is the English Web Treebank "
         "(Silveira and others 2014).",
     ),
+    "lexicons": Section(
+        "Open English WordNet",
+        "lexicons",
+        "F1 on the instances of ALL that both wordnets can express. The 100 model-labelled "
+        "sentences, half for new senses and half for their older rivals, were written first.",
+    ),
     "front-end": Section("The front end", "front_end --method hybrid", "Beside spaCy's tagger."),
     "ablation": Section(
         "What hybrid's sources are worth",

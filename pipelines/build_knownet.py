@@ -99,6 +99,8 @@ def build_knownet(
     storage.use_beam_options(runner.beam_args)
     if not output.lower().endswith(".parquet"):
         raise SensebeamError(f"--output must name a Parquet file, such as {output}/edges.parquet.")
+    if home.select(options.lexicon, options.language) is not home.root:
+        raise SensebeamError("Edges are learnt for WordNet 3.0. Drop --lexicon and --language.")
     found = Inputs.find(inputs, reading)
     files = [file.stored.path for file in found.corpus.files] if found.corpus else []
     output = check_destination(output, [*files, *options.files], overwrite)

@@ -10,6 +10,7 @@ from sensebeam.home import PARTS, Home
 from sensebeam.methods import DEFAULT_METHOD
 from sensebeam.pipelines.build_graph import build_graph, build_lexicon
 from sensebeam.pipelines.runner import Runner
+from sensebeam.pipelines.setup_lexicon import check_lexicon, mend_lexicons, set_up_lexicon
 from sensebeam.pipelines.train_models import (
     retrain_unusable,
     train_models,
@@ -19,10 +20,30 @@ from sensebeam.progress import say
 from sensebeam.resources.edges.plan import EDGE_SOURCES, GraphOptions
 from sensebeam.resources.fetch.sources import fetch_defaults
 from sensebeam.text.spacy_model import has_spacy
+from sensebeam.training import corpus
 from sensebeam.wordnet.lexicon import Lexicon
 
 
-def set_up(home: Home, runner: Runner, sources: Path | None = None) -> None:
+def set_up(
+    home: Home,
+    runner: Runner,
+    sources: Path | None = None,
+    lexicon: str | None = None,
+    extends: str | None = None,
+) -> None:
+    """`lexicon` is one to add: a name or a file. If that is a table, it `extends` another."""
+    if lexicon:
+        check_lexicon(home, lexicon)
+    _set_up_wn30(home, runner, sources)
+    if lexicon:
+        if home.is_packed("corpus"):  # a pack leaves out what a new dictionary is made from
+            fetch_defaults(home)
+            corpus.train(training_job(home, runner, sources))
+        set_up_lexicon(home, lexicon, sources, extends)
+    mend_lexicons(home, sources)
+
+
+def _set_up_wn30(home: Home, runner: Runner, sources: Path | None) -> None:
     _move_adaptation(home)
     needed = {"frequencies", DEFAULT_METHOD, *home.names()}
     if not any(map(home.problem, needed & PARTS.keys())):

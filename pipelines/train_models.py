@@ -7,7 +7,7 @@ from typing import Any
 from sensebeam.extras import install_command
 from sensebeam.home import Home
 from sensebeam.methods import MethodSpec, method_specs
-from sensebeam.options import METHODS
+from sensebeam.options import ENGLISH, METHODS, WN30
 from sensebeam.pipelines.runner import Runner
 from sensebeam.precompile import compile_kernels
 from sensebeam.progress import say
@@ -15,6 +15,7 @@ from sensebeam.resources.training_sources import TrainingSources
 from sensebeam.text.spacy_model import has_spacy
 from sensebeam.text.training import train as front_end
 from sensebeam.training import Job, frequencies
+from sensebeam.wordnet.lexicon import Lexicon
 
 
 def default_methods(home: Home) -> list[str]:
@@ -40,6 +41,8 @@ def training_job(
     semcor_only: bool = False,
     **options: Any,
 ) -> Job:
+    if home.name != WN30 and Lexicon(home).language == ENGLISH:
+        home = home.root  # whose models serve every English lexicon
     return Job(home, runner, TrainingSources(home, sources), options, corpora, semcor_only)
 
 

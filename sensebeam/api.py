@@ -18,6 +18,7 @@ from sensebeam.multiword_parts import PART_COLUMNS
 from sensebeam.options import Options
 from sensebeam.tagger import BATCH_CHARACTERS, Tagger
 from sensebeam.text.front_end import Tokenised
+from sensebeam.wordnet.lexicon import Lexicon
 
 BATCH_DOCUMENTS = 2_000
 
@@ -139,14 +140,19 @@ class SenseTagger:
         return in_kind(pa.concat_tables(tables))
 
     def nltk_synset(self, word: Word) -> Any:
-        """The word's sense as NLTK's `Synset`."""
-        return nltk_synset(word.synset, self.engine.home)
+        """The word's sense as NLTK's `Synset`, which is WordNet 3.0's. None if that lacks it."""
+        home, lexicon, synset = self.engine.home, self.engine.lexicon, word.synset
+        if home is not home.root:
+            if (number := lexicon.synset_wn30[lexicon.synset_id.index(synset).as_py()]) < 0:
+                return None
+            synset = Lexicon(home.root).synset_id[number].as_py()
+        return nltk_synset(synset, home)
 
     def _senses(self, keys: list[str | None]) -> np.ndarray:
         senses = self.engine.lexicon.find_senses(pa.array(keys, pa.string()))
         for key, sense in zip(keys, senses.tolist(), strict=True):
             if key is not None and sense < 0:
-                raise SensebeamError(f"{key!r} is not a sense key of WordNet 3.0.")
+                raise SensebeamError(f"{key!r} is no sense key of {self.engine.lexicon.title}.")
         return senses
 
 

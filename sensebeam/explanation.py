@@ -43,7 +43,7 @@ def look_up(home: Home, word: str, pos: str | None = None) -> list[dict[str, Any
     codes = [POS_LETTERS.index(letter) for letter in pos or POS_LETTERS]
     entries = [entry for code in codes for entry in morphology.look_up(word, code)]
     if not entries:
-        raise SensebeamError(f"WordNet 3.0 has no {word!r}" + (f" as {pos}." if pos else "."))
+        raise SensebeamError(f"{lexicon.title} has no {word!r}" + (f" as {pos}." if pos else "."))
     count = None if home.problem("frequencies") else Frequencies.open(home).sense_count
     return [
         describe_sense(lexicon, sense) | {"count": None if count is None else int(count[sense])}

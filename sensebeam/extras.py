@@ -10,6 +10,7 @@ from sensebeam.errors import SensebeamError
 EXTRAS = {
     "spacy": ("spacy",),
     "erg": ("delphin",),
+    "lmf": ("wn",),
     "documents": ("openpyxl", "pypdf"),
     "serve": ("fastapi", "pydantic", "starlette", "uvicorn"),
     "neural-tagging": ("onnxruntime", "tokenizers"),

@@ -65,7 +65,7 @@ class GivenWords:
                 (key, line) for key, _, line in document.tokens.fixed.values() if senses[key] < 0
             ]
             if unknown:
-                cause = f"has the sense {unknown[0][0][:60]!r}, which is no key of WordNet 3.0."
+                cause = f"has the sense {unknown[0][0][:60]!r}, which is no key of the wordnet."
                 set_aside(Reject(document.path, unknown[0][1], cause))
             else:
                 sound.append(document)

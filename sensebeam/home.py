@@ -30,6 +30,7 @@ PARTS = {
     "corpus": PartSpec(1, "sensebeam train-models", not_for_tagging=("*",)),
     "frequencies": PartSpec(1, "sensebeam train-models"),
     "front-end": PartSpec(2, "sensebeam train-models"),
+    "new-senses": PartSpec(1, "sensebeam setup"),
     "frames": PartSpec(1, "sensebeam train-models --method scf", not_for_tagging=("*",)),
     **{name: part for method in method_specs().values() for name, part in method.parts.items()},
 }
@@ -119,7 +120,13 @@ class Home:
                 f"The home {self.root.path} has no lexicon '{home.name}', only "
                 f"{', '.join([WN30, *self.lexicons()])}. Run `sensebeam setup {asked}`."
             )
-        found = home.open("lexicon").manifest["settings"].get("language", ENGLISH)
+        manifest, file = home.open("lexicon").manifest, Path(lexicon or "").expanduser()
+        if file.is_file() and checksum([file]) not in (s["sha256"] for s in manifest["sources"]):
+            raise NotBuiltError(
+                f"{file} is not what the lexicon {home.name} was built from. "
+                f"Run `sensebeam setup --lexicon {file}`."
+            )
+        found = manifest["settings"].get("language", ENGLISH)
         if language not in (None, found):
             raise SensebeamError(f"The lexicon {home.name} is in '{found}', not '{language}'.")
         return home
@@ -206,10 +213,10 @@ class Home:
         if self.is_packed(name):
             return "sensebeam setup --from PACK"
         if self.name != WN30:
-            wanted = PARTS.get(name.rpartition("/")[2], _TRAINED)
-            if problem.state != "missing" or not wanted.command.startswith(_TRAINED.command):
-                return f"sensebeam setup --lexicon {self.name}"
-            return wanted.command + f" --lexicon {self.name}" * ("/" not in name)
+            owner, part = self._owner(name)
+            if owner is not self:
+                return owner._hint(part, problem)
+            return f"sensebeam setup --lexicon {self.name}"
         if not self.has("lexicon") or (
             problem.state in ("damaged", "outdated") and not cause.costly
         ):

@@ -118,3 +118,11 @@ def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, s
                     yield number, line.removesuffix("\n")
         except DAMAGE as error:
             raise InputError(path, number + 1, f"is cut short or damaged ({error}).") from None
+
+
+def saved_lines(path: Path) -> list[tuple[int, str]]:
+    """`numbered_lines` of a small table, which a spreadsheet may have saved."""
+    try:
+        return list(numbered_lines(path))
+    except InputError:
+        return list(numbered_lines(path, "cp1252"))  # Excel's plain "CSV"

@@ -28,7 +28,16 @@ BATCH_CHARACTERS = 400_000  # enough to hide the fixed cost of a batch
 
 
 def load_method(home: Home, lexicon: Lexicon, options: Options) -> Method:
-    return pkgutil.resolve_name(options.spec.load)(home, lexicon, options)
+    load = pkgutil.resolve_name(options.spec.load)
+    if home.name == WN30 or not (options.spec.train or options.spec.chosen_by):
+        return load(home, lexicon, options)
+    if options.spec.chosen_by:
+        raise SensebeamError(f"--{options.spec.chosen_by} has senses of its own. Drop --lexicon.")
+    from sensebeam.lexicons.bridge import Bridged
+    from sensebeam.lexicons.new_senses import NewSenses
+
+    wn30 = Lexicon(home.root)
+    return Bridged(load(home.root, wn30, options), lexicon, wn30, NewSenses.open(home))
 
 
 class Tagger:

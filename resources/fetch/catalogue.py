@@ -21,6 +21,7 @@ class RemoteFile:
     sha256: str | None  # of a .gz file, that of its content
     members: tuple[str, ...] = ()  # the names of the files to take from an archive
     git_tree: str | None = None  # with no SHA-256: where its commit's blob hashes are listed
+    as_sent: bool = False  # the SHA-256 is of a .gz file's own bytes
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ CATALOGUE = {
     "upc-mappings": Listing("upc-mappings", "UPC's WordNet maps", "WN-Map licence (WordNet-style)"),
     "sense-indexes": Listing("wn-sense-indexes", "Senses of older WordNets", "WordNet licence"),
     "cili": Listing("cili", "Collaborative Interlingual Index", "CC BY 4.0"),
+    "oewn": Listing("oewn", "Open English WordNet 2025", "CC BY 4.0 and the WordNet licence"),
     "erg": Listing("erg", "Lexicon of the English Resource Grammar", "ERG licence (MIT-like)"),
 }
 
@@ -71,5 +73,6 @@ def remote_files() -> list[RemoteFile]:
     found = []
     for source, path, url, check, *members in rows:
         sha256, tree = (None, check) if "://" in check else (check.strip("-") or None, None)
-        found.append(RemoteFile(source, path, url, sha256, tuple(members), tree))
+        as_sent, sha256 = check.startswith("sent:"), sha256 and sha256.removeprefix("sent:")
+        found.append(RemoteFile(source, path, url, sha256, tuple(members), tree, as_sent))
     return found

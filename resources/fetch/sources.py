@@ -133,7 +133,7 @@ def _fetch_file(file: RemoteFile, folder: Path, target: Path) -> None:
     if file.sha256 is None:
         say(f"No checksum is on record for {file.url}: it is taken on the strength of HTTPS.")
     if not places:
-        digest = gunzipped_sha256 if file.path.endswith(".gz") else sha256_of
+        digest = gunzipped_sha256 if file.path.endswith(".gz") and not file.as_sent else sha256_of
         download(file.url, target / file.path, file.sha256, digest)
         return
     archive = folder / file.url.rpartition("/")[2]

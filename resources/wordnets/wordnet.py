@@ -149,14 +149,14 @@ def name_synsets(synsets: pa.Table, senses: pa.Table) -> pa.Table:
     satellites: Counter[str] = Counter()
     ordered = senses.sort_by("number").select(["lemma", "synset", "number"])
     for lemma, synset, number in zip(*ordered.to_pydict().values(), strict=True):
-        if synset.endswith("s"):
+        if synset.endswith("-s"):
             satellites[lemma] += 1
             number = satellites[lemma]
         numbers[lemma, synset] = number
     names = []
-    for synset, words in zip(
-        *synsets.select(["synset", "words"]).to_pydict().values(), strict=True
+    for synset, pos, words in zip(
+        *synsets.select(["synset", "pos", "words"]).to_pydict().values(), strict=True
     ):
-        lemma = words[0].lower()
-        names.append(f"{lemma}.{synset[-1]}.{numbers[lemma, synset]:02d}")
+        lemma, kind = words[0].lower(), "s" if synset.endswith("-s") else pos
+        names.append(f"{lemma}.{kind}.{numbers[lemma, synset]:02d}")
     return synsets.add_column(1, "name", pa.array(names, pa.string()))

@@ -63,7 +63,7 @@ class DomainFrequencies(NamedTuple):
 
     @classmethod
     def learn(cls, uses: Array, teacher: Tagger) -> "DomainFrequencies":
-        lexicon, tokens = teacher.lexicon, teacher.home.open("corpus").table("tokens")
+        lexicon, tokens = teacher.lexicon, teacher.home.root.open("corpus").table("tokens")
         # Names are filed under person, group or location, which the text does not say.
         tokens = tokens.filter(pc.not_equal(tokens["tag"], NAME_TAG).fill_null(True))
         batch = batch_from_tokens(tokens, lexicon)

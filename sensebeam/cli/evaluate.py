@@ -86,6 +86,7 @@ def command(
     versions = Versions(home, sources)
     if blind:
         _refuse(SEMCOR_BLIND, gold=gold, wordnet=wordnet, model=options.model, raw=raw)
+        _refuse(SEMCOR_BLIND, lexicon=options.lexicon, language=options.language)
         result = evaluate_semcor_blind(home, options)
     elif options.model:
         _refuse("--model", raw=raw, wordnet=wordnet)

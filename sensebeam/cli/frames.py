@@ -2,14 +2,13 @@ from typing import Any
 
 import click
 
-from sensebeam.cli.options.common import home_option, json_option, lexicon_options, print_result
+from sensebeam.cli.options.common import home_option, json_option, print_result
 
 
 @click.command()
 @click.argument("verb", nargs=-1, required=True)
 @click.option("--probabilities", is_flag=True, help="Show P(sense | verb, frame), not counts.")
 @json_option
-@lexicon_options
 @home_option
 def command(verb: tuple[str, ...], probabilities: bool, as_json: bool, home: Any) -> None:
     """Show how often each sense of a verb takes each frame."""

@@ -35,6 +35,8 @@ def command(as_json: bool, home: Any) -> None:
         for source in part["sources"]:
             users.setdefault((source["name"], source["licence"]), []).append(name)
     click.echo(f"Home: {home.path}\n")
+    if others := home.lexicons():
+        click.echo(f"Further lexicons, for --lexicon: {', '.join(others)}\n")
     click.echo(aligned(("part", "state", "fingerprint", "counts"), rows) + "\n")
     sources = [(*source, ", ".join(dict.fromkeys(names))) for source, names in users.items()]
     click.echo(aligned(("source", "licence", "read by"), sources))

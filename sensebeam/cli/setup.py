@@ -3,8 +3,9 @@ from typing import Any
 
 import click
 
-from sensebeam.cli.options.common import home_option, sources_option
+from sensebeam.cli.options.common import LocalPath, home_option, sources_option
 from sensebeam.cli.options.runner import pipeline_command
+from sensebeam.options import lexicon_name
 from sensebeam.pipelines.runner import Runner
 
 
@@ -16,9 +17,23 @@ from sensebeam.pipelines.runner import Runner
     help="Install this file or URL, which `pack` wrote, and train nothing. "
     "End it with #sha256=HEX to insist on that checksum.",
 )
+@click.option(
+    "--lexicon",
+    type=LocalPath(),
+    metavar="NAME|FILE",
+    help="Add an English wordnet: oewn, a WN-LMF file, or a table of your own terms.",
+)
+@click.option("--extends", metavar="NAME", help="The lexicon that a table adds to. Default: 3.0.")
 @sources_option
 @home_option
-def command(pack: str | None, sources: Path | None, home: Any, runner: Runner) -> None:
+def command(
+    pack: str | None,
+    lexicon: str | None,
+    extends: str | None,
+    sources: Path | None,
+    home: Any,
+    runner: Runner,
+) -> None:
     """Download, build and train whatever the default method lacks, and mend the home.
 
     A sound graph is kept as it is; `build-graph` changes it.
@@ -28,11 +43,14 @@ def command(pack: str | None, sources: Path | None, home: Any, runner: Runner) -
     from sensebeam.precompile import compile_kernels
     from sensebeam.progress import say
 
+    if extends and not lexicon:
+        raise click.UsageError("--extends needs a table, given as --lexicon FILE.")
     if pack is not None:
         install_pack(home, pack)
-    elif not is_sound_and_packed(home):
+    if lexicon or not (pack or is_sound_and_packed(home)):
         from sensebeam.pipelines.setup_home import set_up  # which needs the whole install
 
-        set_up(home, runner, sources)
+        set_up(home, runner, sources, lexicon, extends)
     compile_kernels(home, DEFAULT_METHOD)
-    say(f"{home.path} is ready. Try: sensebeam tag 'She sat on the river bank.'")
+    option = f"--lexicon {lexicon_name(lexicon, None)} " if lexicon else ""
+    say(f"{home.path} is ready. Try: sensebeam tag {option}'She sat on the river bank.'")

@@ -11,7 +11,7 @@ from sensebeam.evaluation import Key
 from sensebeam.evaluation.answers import Answers, answer_rows
 from sensebeam.evaluation.levels import SenseMeasures
 from sensebeam.evaluation.scoring import Outcomes, Report, judge, summarise
-from sensebeam.evaluation.sets import EvaluationSet, prepared
+from sensebeam.evaluation.sets import EvaluationSet, in_lexicon, prepared
 from sensebeam.evaluation.statistics import calibration_error, mcnemar
 from sensebeam.graph.graph import Graph
 from sensebeam.methods.durham.nodes import choose_nodes
@@ -44,7 +44,7 @@ def evaluate_set(
     answer: Callable[[Tagger, pa.Table, bool], pa.Table] = answer_rows,
 ) -> Evaluation:
     """With `ambiguous_only`, words of one sense count only in the levels that include them."""
-    test = test if raw else prepared(tagger, test)
+    test = in_lexicon(tagger, test if raw else prepared(tagger, test))
     answers = Answers(answer(tagger, test.tokens, raw))
     measures = _measures(tagger, test.gold)
     scored = measures.polysemy > 1 if ambiguous_only else np.ones(len(test.gold), bool)

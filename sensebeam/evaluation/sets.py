@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from sensebeam.batch import NO_FRAME
 from sensebeam.evaluation import Key
+from sensebeam.options import WN30
 from sensebeam.tagger import Tagger
 from sensebeam.tokens import with_columns, without_gold
 from sensebeam.wordnet.lexicon import NO_POS, VERB, Lexicon, pos_letters
@@ -39,6 +40,21 @@ def prepared(tagger: Tagger, test: EvaluationSet) -> EvaluationSet:
 
         tokens = with_frames(tokens, load_spacy(tagger.home, parser=True))
     return replace(test, tokens=tokens, has_lemmas=True)
+
+
+def in_lexicon(tagger: Tagger, test: EvaluationSet) -> EvaluationSet:
+    """The set with 3.0's keys as the tagger's lexicon has them. Any other key stays."""
+    lexicon = tagger.lexicon
+    if lexicon.name == WN30:
+        return test
+    known = np.flatnonzero(lexicon.sense_wn30 >= 0)
+    old = Lexicon(tagger.home.root).sense_key.take(lexicon.sense_wn30[known]).to_pylist()
+    keys = dict(zip(old, lexicon.sense_key.take(known).to_pylist(), strict=True))
+    gold = {
+        name: {keys.get(key, key): share for key, share in item.items()}
+        for name, item in test.gold.items()
+    }
+    return replace(test, gold=gold)
 
 
 def _with_lemmas(tagger: Tagger, tokens: pa.Table) -> pa.Table:

@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 
 from sensebeam.graph.labels import inverse_label
 from sensebeam.graph.links import Links
+from sensebeam.home import Home
+from sensebeam.lexicons.alignment import interlingual_ids
+from sensebeam.resources.wordnets.version_tables import read_cili
 from sensebeam.resources.wordnets.versions import Versions
 from sensebeam.resources.wordnets.wordnet import POINTER_LABELS
 from sensebeam.wordnet.versions import Mapper, choose_targets, map_by_keys, map_links, synset_id
@@ -74,3 +77,8 @@ def test_mapping_a_table_equals_mapping_each_row(tiny_lexicon, table, pairs):
     assert [tuple(row.values()) for row in links.table.to_pylist()] == rows
     assert links.tally.mapped == sum(map(bool, expected))
     assert links.tally.split == sum(len(found) > 1 for found in expected)
+
+
+def test_the_interlingual_index_numbers_wordnet_in_order(lexicon, sources, tmp_path):
+    ids = zip(interlingual_ids(lexicon).to_pylist(), lexicon.synset_id.to_pylist(), strict=True)
+    assert dict(ids) == read_cili(Versions(Home(tmp_path), sources).cili_files()[0])

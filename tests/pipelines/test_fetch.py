@@ -206,6 +206,16 @@ def test_a_file_with_no_sha256_is_checked_by_its_git_blob_hash(empty_home, serve
     assert (empty_home.path / "sources/xwn/noun.xml.gz").read_bytes() == b"hello\n"
 
 
+def test_oewn_is_checked_as_it_is_sent(empty_home, server):
+    server.files["/oewn"] = content = gzip.compress(b"<LexicalResource/>")
+    (listed,) = (file for file in remote_files() if file.source == "oewn")
+    file = dataclasses.replace(listed, url=f"{server.url}/oewn")
+    with pytest.raises(SensebeamError, match="expected content"):
+        fetch.fetch_sources(empty_home, ["oewn"], [file])
+    fetch.fetch_sources(empty_home, ["oewn"], [dataclasses.replace(file, sha256=sha256(content))])
+    assert (empty_home.sources / "oewn" / file.path).read_bytes() == content
+
+
 def test_an_unknown_source_lists_the_known(cli, tmp_path):
     result = cli("fetch", "knownet", "--home", tmp_path)
     assert result.exit_code != 0
@@ -237,7 +247,7 @@ def test_every_source_has_an_address():
 
 def test_the_checksums_are_those_of_the_real_files(sources, tmp_path):
     folders = SourceFolders(Home(tmp_path), sources)
-    for file in (file for file in remote_files() if file.sha256):
+    for file in (file for file in remote_files() if file.sha256 and not file.as_sent):
         [path] = folders.find(CATALOGUE[file.source].folder, [file.path.removesuffix(".gz")])
         digest = gunzipped_sha256 if path.suffix == ".gz" else sha256_of
         assert digest(path) == file.sha256, path

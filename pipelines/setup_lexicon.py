@@ -1,0 +1,154 @@
+"""Adds a further English wordnet to a home that can tag, and says what of 3.0 it lacks."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from sensebeam.errors import InputError, SensebeamError
+from sensebeam.extras import require
+from sensebeam.graph.graph import Graph
+from sensebeam.home import Home, Recipe, source_record
+from sensebeam.lexicons import parts
+from sensebeam.options import ENGLISH, WN30, lexicon_name
+from sensebeam.progress import say
+from sensebeam.resources.fetch.catalogue import CATALOGUE
+from sensebeam.resources.fetch.source_folders import SourceFolders
+from sensebeam.resources.fetch.sources import fetch_sources
+from sensebeam.resources.labels import shipped
+from sensebeam.resources.training_sources import TrainingSources
+from sensebeam.resources.wordnets.tables import WordnetTables, is_xml
+from sensebeam.resources.wordnets.terms import read_terms
+from sensebeam.wordnet.counts import Frequencies
+from sensebeam.wordnet.lexicon import Lexicon
+
+OEWN = "oewn"
+_OEWN_FILES = ("english-wordnet-2025-plus.xml", "derived-english-wordnet-2025-plus.xml")
+_LEAST_ENGLISH, _ENOUGH_TO_TELL = 0.5, 5  # of the senses in 3.0's synsets, those with 3.0's words
+
+
+def check_lexicon(root: Home, lexicon: str) -> None:
+    """So that a slip of the hand shows before a long set-up."""
+    known = dict.fromkeys([WN30, OEWN, *root.lexicons()])
+    if lexicon.lower() not in known and not Path(lexicon).expanduser().is_file():
+        raise SensebeamError(f"--lexicon {lexicon} is no file, nor one of {', '.join(known)}.")
+    if lexicon.lower() == OEWN and OEWN not in root.lexicons():
+        require("lmf")
+
+
+def set_up_lexicon(
+    root: Home, lexicon: str, sources: Path | None = None, extends: str | None = None
+) -> None:
+    home, path = root.of_lexicon(lexicon_name(lexicon, None)), Path(lexicon).expanduser()
+    if home is root and path.is_file():
+        raise InputError(path, None, "has the name of WordNet 3.0's lexicon. Rename it.")
+    if path.is_file():
+        _build_lexicon(home, path, extends)
+    elif home.name == OEWN and home.problem("lexicon"):
+        _build_lexicon(home, _oewn_file(root, sources), extends)
+    if home is not root:
+        _carry_models(home)
+
+
+def mend_lexicons(root: Home, sources: Path | None = None) -> None:
+    """Those of English, after 3.0's models have changed. One that needs its file again is named."""
+    for home in map(root.of_lexicon, root.lexicons()):
+        problem = home.problem("lexicon")
+        if problem and home.name != OEWN:
+            say(f"The home {home.path} {problem}. Repeat the `sensebeam setup` that made it.")
+        elif problem or Lexicon(home).language == ENGLISH:
+            set_up_lexicon(root, home.name, sources)
+
+
+def _carry_models(home: Home) -> None:
+    """Builds the lexicon's other parts, unless all are sound."""
+    if not any(map(home.problem, ("graph", "frequencies", "front-end", "new-senses"))):
+        return
+    lexicon = Lexicon(home)
+    parts.build_graph(home, lexicon)
+    parts.carry_frequencies(home, lexicon)
+    parts.carry_front_end(home, lexicon, TrainingSources(home).first_names().read())
+    parts.train_new_senses(home, lexicon)
+
+
+def _oewn_file(root: Home, sources: Path | None) -> Path:
+    folders, folder = SourceFolders(root, sources), CATALOGUE[OEWN].folder
+    if not folders.find(folder, _OEWN_FILES):
+        fetch_sources(root, [OEWN])
+    return folders.find(folder, _OEWN_FILES)[0]
+
+
+def _build_lexicon(home: Home, path: Path, extends: str | None) -> None:
+    record = source_record(path.name, "", [path])
+    if stored := home.manifest("lexicon"):
+        before = stored["sources"][0]["sha256"], stored["settings"].get("extends")
+        extends = extends or before[1]
+        if before == (record["sha256"], extends) and not home.problem("lexicon"):
+            return
+    say(f"Reading {path}")
+    tables, wn30 = _read(home, path, extends), Lexicon(home.root)
+    base = tables.base.name if tables.base else None
+    tables = tables.with_base(TrainingSources(home).wordnet_instances())
+    recipe = Recipe(
+        "lexicon",
+        tuple(dict.fromkeys([f"{WN30}/lexicon", f"{base or WN30}/lexicon"])),
+        [record | {"licence": tables.licence}],
+        {"title": tables.title, "language": tables.language, "extends": base},
+    )
+    with home.build(recipe) as draft:
+        synsets, senses = tables.save(draft, wn30)
+        _check(path, synsets, senses)
+        draft.counts["lost"] = lost = _losses(home.root, wn30, synsets, senses)
+    new = np.count_nonzero(senses["wn30"].to_numpy() < 0)
+    say(f"{tables.title} has {len(senses):,} senses, of which {new:,} are not in WordNet 3.0.")
+    for name, (number, total) in lost.items():
+        if number:
+            say(f"  It has no place for {number:,} of {total:,} {name}")
+
+
+def _read(home: Home, path: Path, extends: str | None) -> WordnetTables:
+    def open_base(name: str) -> Lexicon:
+        if (base := home.root.select(name, ENGLISH)).name == home.name:
+            raise InputError(path, None, "has the name of the lexicon that it extends. Rename it.")
+        return Lexicon(base)
+
+    if not is_xml(path):
+        return read_terms(path, open_base(extends or WN30), parts.gloss_chooser(home.root))
+    require("lmf")
+    from sensebeam.resources.wordnets.lmf import read_lmf
+
+    tables = read_lmf(path, open_base)
+    if tables.language != ENGLISH:
+        cause = f"is in '{tables.language}', and --lexicon takes English wordnets."
+        raise InputError(path, None, f"{cause} For another language, give --language alone.")
+    return tables
+
+
+def _check(path: Path, synsets: pa.Table, senses: pa.Table) -> None:
+    keys = pc.value_counts(pc.utf8_lower(senses["sense_key"]))
+    if len(twice := keys.field("values").filter(pc.greater(keys.field("counts"), 1))):
+        raise InputError(path, None, f"gives two senses the key {twice[0]}.")
+    linked = pc.is_in(senses["synset"], synsets.filter(pc.field("wn30") >= 0)["synset"])
+    alike = senses["wn30"].filter(linked).to_numpy() >= 0
+    if len(alike) >= _ENOUGH_TO_TELL and alike.mean() < _LEAST_ENGLISH:
+        cause = f"only {alike.mean():.0%} of its words are WordNet 3.0's for the same concept"
+        raise InputError(path, None, f"is marked as English, but {cause}. Is it another language?")
+
+
+def _losses(
+    root: Home, wn30: Lexicon, synsets: pa.Table, senses: pa.Table
+) -> dict[str, tuple[int, int]]:
+    """How many of each thing that 3.0's models were built from have no counterpart, of how many."""
+    synset = ~np.isin(np.arange(len(wn30.synset_id)), synsets["wn30"].to_numpy())
+    sense = ~np.isin(np.arange(len(wn30.sense_key)), senses["wn30"].to_numpy())
+    graph, labels = Graph.open(root), pq.read_table(shipped("senses"))["sense_key"]
+    lost = {
+        "synsets": synset,
+        "senses": sense,
+        "tags of the training corpus": sense.repeat(Frequencies.open(root).sense_count),
+        "shipped labels": sense[wn30.find_senses(pc.list_flatten(labels))],
+        "edges of the graph": synset.repeat(np.diff(graph.offsets)) | synset[graph.end],
+    }
+    return {name: (int(each.sum()), len(each)) for name, each in lost.items()}
