@@ -12,6 +12,7 @@ from sensebeam.extras import require
 from sensebeam.graph.graph import Graph
 from sensebeam.home import Home, Recipe, source_record
 from sensebeam.lexicons import parts
+from sensebeam.lexicons.hypernyms import HypernymChooser
 from sensebeam.options import ENGLISH, WN30, lexicon_name
 from sensebeam.progress import say
 from sensebeam.resources.fetch.catalogue import CATALOGUE
@@ -109,17 +110,18 @@ def _build_lexicon(home: Home, path: Path, extends: str | None) -> None:
 
 
 def _read(home: Home, path: Path, extends: str | None) -> WordnetTables:
-    def open_base(name: str) -> Lexicon:
+    def home_of(name: str) -> Home:
         if (base := home.root.select(name, ENGLISH)).name == home.name:
             raise InputError(path, None, "has the name of the lexicon that it extends. Rename it.")
-        return Lexicon(base)
+        return base
 
     if not is_xml(path):
-        return read_terms(path, open_base(extends or WN30), parts.gloss_chooser(home.root))
+        base = home_of(extends or WN30)
+        return read_terms(path, Lexicon(base), HypernymChooser(base))
     require("lmf")
     from sensebeam.resources.wordnets.lmf import read_lmf
 
-    tables = read_lmf(path, open_base)
+    tables = read_lmf(path, lambda name: Lexicon(home_of(name)))
     if tables.language != ENGLISH:
         cause = f"is in '{tables.language}', and --lexicon takes English wordnets."
         raise InputError(path, None, f"{cause} For another language, give --language alone.")

@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
 from sensebeam.delimited import every_line, find_rows, table_rows
+from sensebeam.display import shortened
 from sensebeam.errors import InputError
 from sensebeam.graph.relations import HYPERNYM
+from sensebeam.lexicons.hypernyms import HypernymChooser
 from sensebeam.lines import saved_lines
 from sensebeam.options import lexicon_name
 from sensebeam.progress import say
@@ -23,8 +24,6 @@ _TOP_LINES = 30
 _POS = {"noun": "n", "verb": "v", "adj": "a", "adjective": "a", "adv": "r", "adverb": "r"}
 _POS |= {letter: letter for letter in POS_LETTERS}
 
-Nearest = Callable[[str, list[str]], int]  # which of the texts is most like the first
-
 
 class _Term(NamedTuple):
     line: int
@@ -35,12 +34,12 @@ class _Term(NamedTuple):
     example: str
 
 
-def read_terms(path: Path, base: Lexicon, nearest: Nearest) -> WordnetTables:
+def read_terms(path: Path, base: Lexicon, chooser: HypernymChooser) -> WordnetTables:
     """A row is a synset. Its hypernym is a word, a synset or a sense key, or an earlier term."""
     synsets, senses, words, pointers = [], [], [], []
     known, seen, name = synsets_by_name(base), Counter[str](), lexicon_name(str(path), None)
     for term in _terms(path):
-        above = _hypernym(path, term, base, known, nearest) if term.hypernym else None
+        above = _hypernym(path, term, base, known, chooser) if term.hypernym else None
         pos, stem = term.pos or (above.pos if above else "n"), index_form(term.words[0])
         if above and above.pos != pos:
             raise InputError(path, term.line, "the word and its hypernym differ in part of speech.")
@@ -97,19 +96,19 @@ def _terms(path: Path) -> list[_Term]:
 
 
 def _hypernym(
-    path: Path, term: _Term, base: Lexicon, known: dict[str, Named], nearest: Nearest
+    path: Path, term: _Term, base: Lexicon, known: dict[str, Named], chooser: HypernymChooser
 ) -> Named:
-    """Of a word's several senses, the one whose gloss is nearest to the term's definition."""
     name = index_form(term.hypernym)
     if found := known.get(name):
         return found
-    by_pos = (base.senses_of_lemma(name, pos) for pos in term.pos or POS_LETTERS)
+    likely = "v" * term.definition.lower().startswith("to ") + POS_LETTERS
+    by_pos = (base.senses_of_lemma(name, pos) for pos in term.pos or likely)
     if not (synsets := base.sense_synset[next(filter(None, by_pos), [])].tolist()):
         cause = f"{term.hypernym!r} is no word or synset of {base.title}, and no earlier term."
         raise InputError(path, term.line, cause)
     best = synsets[0]
     if len(synsets) > 1:
-        best = synsets[nearest(term.definition, base.synset_gloss.take(synsets).to_pylist())]
-        taken = f"{base.synset_name[best]} ({base.synset_gloss[best]})"
+        best = chooser.choose(term.definition, synsets)
+        taken = f"{base.synset_name[best]} ({shortened(str(base.synset_gloss[best]), 50)})"
         say(f"{path}, line {term.line}: {name} is taken as {taken}. For another, write its name.")
     return known[base.synset_id[best].as_py()]

@@ -7,6 +7,7 @@ from scipy import sparse
 from sensebeam.arrays import Array, flat, unit
 from sensebeam.graph.graph import Graph
 from sensebeam.graph.relations import edge_matrix
+from sensebeam.home import Home
 from sensebeam.lexicons.new_senses import STEP, NewSenses
 from sensebeam.text.front_end import FrontEnd
 from sensebeam.wordnet.lexicon import Lexicon
@@ -17,6 +18,12 @@ EXAMPLE_WEIGHT, NEIGHBOUR_WEIGHT = 0.7, 1.5
 # Chosen on those documents and on Open English WordNet's own examples. A user adds a term because
 # their text has it, so its odds fall less.
 ODDS, FALL, ADDED_FALL = 0.8, 0.6, 0.3
+
+
+def word_vectors(home: Home) -> tuple[Array, Array]:
+    """The vector of each of 3.0's entries, and its weight as context."""
+    hybrid = home.open("wn30/hybrid")
+    return hybrid.array("vectors_entry"), hybrid.array("priors_salience")
 
 
 def embed_senses(
@@ -61,17 +68,6 @@ def embed_senses(
         gloss_row,
         np.where(is_new, prior, np.nan).astype(np.float32),
     )
-
-
-def nearest_text(
-    front_end: FrontEnd, vectors: Array, salience: Array, text: str, others: list[str]
-) -> int:
-    """Which of the others is most like the text, by the vectors of 3.0's entries."""
-    batch = front_end.analyse([text, *others])
-    found = batch.entry >= 0
-    sums, entry = np.zeros((1 + len(others), vectors.shape[1])), batch.entry[found]
-    np.add.at(sums, batch.token_document[found], salience[entry, None] * vectors[entry])
-    return int(np.argmax(unit(sums[1:]) @ sums[0]))
 
 
 def _bags(

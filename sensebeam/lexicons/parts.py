@@ -1,8 +1,5 @@
 """Builds a further English lexicon's other parts from WordNet 3.0's."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 import pyarrow as pa
 
@@ -12,7 +9,7 @@ from sensebeam.graph.graph import Graph
 from sensebeam.graph.links import Links
 from sensebeam.home import Home, Recipe
 from sensebeam.lexicons import new_senses
-from sensebeam.lexicons.embedding import embed_senses, nearest_text
+from sensebeam.lexicons.embedding import embed_senses, word_vectors
 from sensebeam.options import WN30, Options
 from sensebeam.text import front_end
 from sensebeam.text.training.dictionary import build_dictionary
@@ -91,21 +88,9 @@ def train_new_senses(home: Home, lexicon: Lexicon) -> None:
         Graph.open(home),
         front_end.load_front_end(home, lexicon, Options()),
         Lexicon(home.root).find_entries(lexicon.entry_lemma, lexicon.entry_pos),
-        *_word_vectors(home),
+        *word_vectors(home),
         Frequencies.open(home).sense_count,
     )
     with home.build(recipe) as draft:
         draft.save_arrays(model._asdict())
         draft.counts.update(new_senses=int(np.count_nonzero(lexicon.sense_wn30 < 0)))
-
-
-def gloss_chooser(root: Home) -> Callable[[str, list[str]], int]:
-    """`nearest_text` with the home's models."""
-    reader = front_end.load_front_end(root, Lexicon(root), Options())
-    return partial(nearest_text, reader, *_word_vectors(root))
-
-
-def _word_vectors(home: Home) -> tuple[Array, Array]:
-    """Each of 3.0's entries' vector, and its weight as context."""
-    hybrid = home.open("wn30/hybrid")
-    return hybrid.array("vectors_entry"), hybrid.array("priors_salience")
