@@ -75,6 +75,7 @@ class Runner:
 
     workers: int = 1
     beam_args: tuple[str, ...] = ()
+    owns_process: bool = False  # as a command's does, so that no other code will want Beam
 
     @property
     def name(self) -> str:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
+from functools import partial
 from importlib.metadata import version
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from sensebeam.options import Options
 from sensebeam.pipelines.corpus_check import CorpusCheck, nothing_to_tag
 from sensebeam.pipelines.corpus_plan import plan_corpus, split_size
 from sensebeam.pipelines.runner import Progress, Runner
+from sensebeam.pipelines.shards import COUNTS, ShardJob, write_shard
 from sensebeam.progress import bar, say
 from sensebeam.resources import storage
 from sensebeam.resources.corpus.files import Corpus, find_recorded
@@ -27,7 +29,6 @@ from sensebeam.resources.output import folder, reuse
 from sensebeam.resources.output.folder import Receipt, Run
 from sensebeam.resources.output.options import OutputOptions
 from sensebeam.resources.output.rows import row_schema
-from sensebeam.transforms.tag_splits import COUNTS, ShardJob, TagSplits
 from sensebeam.transforms.taggers import TaggerRecipe
 from sensebeam.wordnet.lexicon import Lexicon
 
@@ -187,7 +188,7 @@ def _write_missing(
         "smoothing": 0,  # shards end in bursts, so only the mean rate tells the time left
     }
     progress = Progress("Tagging", attrgetter("weight"), settings)
-    written = runner.apply(TagSplits(job), missing, progress)
+    written = runner.map(partial(write_shard, job=job), missing, progress)
     done = run.committed([*done.values(), *written])
     if len(done) != len(splits):
         raise SensebeamError(

@@ -19,7 +19,7 @@ from sensebeam.resources.corpus.options import InputOptions
 from sensebeam.resources.output.options import OutputOptions
 from sensebeam.resources.output.rows import row_schema, row_tables
 from sensebeam.tagger import BATCH_CHARACTERS
-from sensebeam.transforms.tag_splits import add_to_counters
+from sensebeam.transforms.counters import add_to_counters
 from sensebeam.transforms.taggers import TaggerRecipe
 
 _REJECTS = "rejects"

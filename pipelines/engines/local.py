@@ -12,9 +12,22 @@ from typing import Any
 from sensebeam.pipelines.engines import no_logged_failures, original_error
 from sensebeam.pipelines.engines.pool import map_batches
 from sensebeam.pipelines.runner import Runner, Work
+from sensebeam.start_up import importing, start_numba
 
+# Where they are installed, these take two thirds of Beam's import. Our files go through fsspec.
+_CLOUD_CLIENTS = ("apitools", "azure", "boto3", "google.api_core", "google.auth", "google.cloud")
 # Beam pickles a step's function, so the step finds its own pipeline's receiver by a key.
 _receivers: dict[str, Callable[[Iterable[Any]], None]] = {}
+
+
+def _import_beam() -> None:
+    with importing(without=_CLOUD_CLIENTS):
+        import apache_beam  # noqa: F401
+
+
+def _import_libraries() -> None:
+    start_numba()
+    _import_beam()
 
 
 def _deliver(element: Any, key: str) -> None:
@@ -65,7 +78,9 @@ def run(work: Work, runner: Runner) -> list[Any]:
     with work.progress.bar(len(work.items)) as bar:
         if (workers := min(runner.workers, len(work.items))) > 1:
             task = partial(_run_batch, work.steps, runner.beam_args)
-            map_batches(task, work.items, workers, receive)
+            map_batches(task, work.items, workers, receive, _import_libraries)
         else:
+            if runner.owns_process:
+                _import_beam()
             _run_here(work, runner.beam_args, receive)
     return [(key, combine.extract_output(sums[key])) for key in sums] if combine else outputs

@@ -4,7 +4,6 @@ This module imports nothing heavy, since a worker must limit its threads before 
 """
 
 import contextlib
-import gc
 import multiprocessing
 import os
 import pickle
@@ -24,8 +23,9 @@ from typing import Any
 import cloudpickle
 
 from sensebeam.errors import SensebeamError
+from sensebeam.start_up import importing
 
-_TASK_SECONDS = 2  # quick items share a task, since a task's pipeline has a fixed cost
+_TASK_SECONDS = 6  # quick items share a task, since a task's pipeline has a fixed cost
 _THREAD_LIMITS = (
     "OMP_NUM_THREADS",
     "OPENBLAS_NUM_THREADS",
@@ -79,19 +79,17 @@ def _prepare_worker(folder: str) -> None:
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     os.dup2(2, 1)  # standard output is for results
     tempfile.tempdir = folder
-    gc.disable()  # until the first task has made its imports, which it would slow by a quarter
 
 
-def _run_task(task: bytes) -> tuple[str, float]:
+def _run_task(prepare: Callable[[], None], task: bytes) -> tuple[str, float]:
     """Gives the result's file, and the seconds taken.
 
     The pool's own pipe would hang the driver if a worker died halfway through a large result.
     """
+    with importing():
+        prepare()
+        function, batch = pickle.loads(task)
     start = time.monotonic()
-    function, batch = pickle.loads(task)
-    if not gc.isenabled():
-        gc.freeze()
-        gc.enable()
     try:
         result = function(batch)
     except Exception as error:
@@ -134,8 +132,12 @@ def map_batches(
     items: Sequence[Any],
     workers: int,
     receive: Callable[[Any], None],
+    prepare: Callable[[], None],
 ) -> None:
-    """Hands the items out in batches, in order, to whoever is free. Results come as they end."""
+    """Hands the items out in batches, in order, to whoever is free. Results come as they end.
+
+    A worker calls `prepare` before it unpickles a batch.
+    """
     running: dict[Future[tuple[str, float]], int] = {}
     taken = 0
 
@@ -143,7 +145,7 @@ def map_batches(
         nonlocal taken
         size = max(1, min(wanted, (len(items) - taken) // (2 * workers)))
         if batch := items[taken : taken + size]:
-            running[pool.submit(_run_task, cloudpickle.dumps((function, batch)))] = size
+            running[pool.submit(_run_task, prepare, cloudpickle.dumps((function, batch)))] = size
             taken += size
 
     with _pool(workers) as pool:

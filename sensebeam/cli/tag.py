@@ -5,6 +5,7 @@ import click
 from sensebeam.cli.options.common import choice, home_option, tagging_options
 from sensebeam.cli.options.text import text_argument
 from sensebeam.options import Options
+from sensebeam.start_up import importing, start_numba
 
 _SHOWN = ("text", "lemma", "pos", "sense_key", "synset_name", "confidence")
 _GLOSS_WIDTH = 60
@@ -17,10 +18,12 @@ _GLOSS_WIDTH = 60
 @home_option
 def command(text: str, layout: str, options: Options, home: Any) -> None:
     """Tag one text, or standard input."""
-    import orjson
+    with importing(without=("pandas",)):  # which Arrow would import for its first array
+        start_numba()
+        import orjson
 
-    from sensebeam.api import SenseTagger, word_dicts
-    from sensebeam.display import aligned, shortened
+        from sensebeam.api import SenseTagger, word_dicts
+        from sensebeam.display import aligned, shortened
 
     rows = word_dicts(SenseTagger(home, options).tag(text), options)
     if layout == "jsonl":

@@ -12,6 +12,7 @@ from sensebeam.cli.options.common import choice, tagging_options, to_bytes
 from sensebeam.cli.options.input import comma_separated, input_options
 from sensebeam.cli.options.runner import pipeline_command
 from sensebeam.resources.output.options import ENDINGS, OutputOptions
+from sensebeam.start_up import importing, start_numba
 
 if TYPE_CHECKING:
     from sensebeam.pipelines.tag_corpus import RunSummary
@@ -116,8 +117,10 @@ def _summary(outcome: "RunSummary", output: str, seconds: float) -> str:
 def command(format_name: str, lemmas: tuple[str, ...], with_text: bool, **settings: Any) -> None:
     """Tag files, folders or globs of any size. Run it again after a stop, or for new files."""
     start = time.monotonic()
-    from sensebeam.pipelines.tag_corpus import tag_corpus
-    from sensebeam.progress import say
+    with importing():
+        start_numba()
+        from sensebeam.pipelines.tag_corpus import tag_corpus
+        from sensebeam.progress import say
 
     try:
         writing = OutputOptions(format_name, _lemmas(lemmas), with_text)

@@ -79,7 +79,7 @@ def test_rows_equal_a_local_runs_and_the_package_is_sent(cli, home, portable, st
     (package,) = staging.rglob("*workflow.tar.gz")
     with tarfile.open(package) as archive:
         names = {name.partition("/")[2] for name in archive.getnames()}
-    assert {"transforms/tag_splits.py", "resources/fetch/catalogue.tsv"} <= names
+    assert {"transforms/taggers.py", "resources/fetch/catalogue.tsv"} <= names
 
 
 def test_a_bad_record_gives_one_message(home, portable, tmp_path):

@@ -1,6 +1,7 @@
 """The local engine, with real worker processes, and the options that choose a runner."""
 
 import gc
+import importlib.util
 import os
 import signal
 import subprocess
@@ -44,6 +45,7 @@ def test_workers_are_processes_that_open_no_socket_and_use_one_thread(monkeypatc
         print("a stray line", flush=True)
         sockets = psutil.Process().net_connections("all")
         threads = numba.config.NUMBA_NUM_THREADS, os.environ["OPENBLAS_NUM_THREADS"]
+        assert "boto3" not in sys.modules and importlib.util.find_spec("boto3")
         return os.getppid(), sockets, threads
 
     runner, variables = Runner(2, ("--runner", "DirectRunner")), dict(os.environ)

@@ -93,7 +93,8 @@ def pipeline_command(function: Callable[..., None]) -> click.Command:
     @functools.wraps(function)
     def run(workers: int | None, **arguments: Any) -> None:
         beam_args = click.get_current_context().meta[_BEAM_ARGS]
-        function(runner=Runner(workers or usable_cores(), beam_args), **arguments)
+        runner = Runner(workers or usable_cores(), beam_args, owns_process=True)
+        function(runner=runner, **arguments)
 
     workers = click.option(
         "--workers",

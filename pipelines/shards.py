@@ -1,12 +1,10 @@
-"""Tags a corpus's splits, each into a shard of its own."""
+"""Tags a split of a corpus into a shard. The driver imports this, so it does not import Beam."""
 
 import json
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import IO
 
-import apache_beam as beam
 import pyarrow as pa
 
 from sensebeam.checksums import sha256_of
@@ -18,6 +16,7 @@ from sensebeam.resources.corpus.splits import Split
 from sensebeam.resources.output.folder import Receipt, Run
 from sensebeam.resources.output.options import OutputOptions
 from sensebeam.resources.output.writers import documents_writer, shard_writer
+from sensebeam.transforms.counters import add_to_counters
 from sensebeam.transforms.taggers import TaggerRecipe
 
 COUNTS = (
@@ -29,12 +28,6 @@ COUNTS = (
     "foreign_sentences",
     "foreign_documents",
 )
-
-
-def add_to_counters(counts: Iterable[tuple[str, int]]) -> None:
-    """For the runner's own monitoring. Dask has no counters, and passes over these."""
-    for name, count in counts:
-        beam.metrics.Metrics.counter("sensebeam", name).inc(count)
 
 
 @dataclass(frozen=True)
@@ -51,6 +44,7 @@ class ShardJob:
 
 
 def write_shard(split: Split, job: ShardJob) -> Receipt:
+    """Gives the receipt once the shard is committed. Safe to retry."""
     storage.use_beam_options(job.beam_args)
     run, name = job.run, job.run.shard_name(split.number, job.writing.format)
     with (
@@ -103,14 +97,3 @@ def _tag(
             )
             counts.update(analysed.batch.foreign_counts())
     return counts
-
-
-class TagSplits(beam.PTransform):
-    """Gives a `Receipt` for each split, once its shard is committed. Safe to retry."""
-
-    def __init__(self, job: ShardJob) -> None:
-        super().__init__()
-        self._job = job
-
-    def expand(self, splits: beam.PCollection) -> beam.PCollection:
-        return splits | beam.Map(write_shard, self._job)
