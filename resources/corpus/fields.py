@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
@@ -13,6 +14,7 @@ from sensebeam.resources.corpus.options import InputOptions
 
 KEEP_TYPES = {"string": pa.string(), "int": pa.int64(), "float": pa.float64(), "bool": pa.bool_()}
 MISSING: Any = object()
+_SPELT_AS_JSON = bool | list | dict | None
 
 
 def matching_names(names: Iterable[Any], wanted: str) -> list[Any]:
@@ -23,11 +25,15 @@ def matching_names(names: Iterable[Any], wanted: str) -> list[Any]:
     return exact or [name for name in names if str(name).strip().casefold() == folded]
 
 
+# Records mostly have the same fields, and many lack the optional id.
+_matching_fields = lru_cache(256)(matching_names)
+
+
 def look_up(fields: Mapping[str, Any], name: str) -> Any:
     """A field's value, or `MISSING`. `meta.year` is also the field `year` in the field `meta`."""
     if name in fields:
         return fields[name]
-    if len(found := matching_names(fields, name)) > 1:
+    if len(found := _matching_fields(tuple(fields), name)) > 1:
         raise BadRecord(f"has the fields {found[0]!r} and {found[1]!r}. Name one exactly.")
     if found:
         return fields[found[0]]
@@ -87,7 +93,7 @@ class FieldPicker:
             if self._id_field:
                 raise BadRecord(f"has no value in {self._id_field!r}, the --id-field.")
             given = None
-        kept = tuple([look_up(fields, name) for name in self._keep])
+        kept = tuple([look_up(fields, name) for name in self._keep]) if self._keep else ()
         name = None if given is None else whole_characters(as_text(given))
         return Content(name, whole_characters(text), kept)
 
@@ -98,6 +104,8 @@ class FieldPicker:
 
 def whole_characters(text: str) -> str:
     """Half of a surrogate pair, as of an emoji that was cut, becomes U+FFFD. Offsets hold."""
+    if text.isascii():
+        return text
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -106,7 +114,7 @@ def whole_characters(text: str) -> str:
 
 
 def as_text(value: Any) -> str:
-    if isinstance(value, bool | list | dict | None):
+    if isinstance(value, _SPELT_AS_JSON):
         return json.dumps(value, ensure_ascii=False, default=str)
     return str(value)
 

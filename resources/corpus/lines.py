@@ -16,6 +16,7 @@ from sensebeam.resources.corpus.input_format import (
     OneDocument,
     Record,
 )
+from sensebeam.resources.corpus.line_cuts import cut_lines
 from sensebeam.resources.corpus.streams import (
     ChunkWriter,
     count_lines,
@@ -144,6 +145,10 @@ class LineFormat(InputFormat):
         """`lines` start at the top of the file, or at any record."""
         return single_lines(lines)
 
+    def has_single_lines(self) -> bool:
+        """Whether its records are just the lines that are not blank."""
+        return type(self).records is LineFormat.records and not self.has_header
+
     @property
     def encoding(self) -> str:
         return self._marked or self.reading.encoding
@@ -212,7 +217,16 @@ class LineFormat(InputFormat):
 
     def cut(self, size: int, prefix: str) -> list[FilePiece]:
         """Reads the file once, so that each piece knows its first line and its first record."""
-        writer = ChunkWriter(prefix) if self.needs_chunks() else None
+        if self.has_single_lines() and self.reading.encoding == "utf-8":
+            writer = self._chunk_writer(prefix)
+            if pieces := cut_lines(self.file, size, MAX_RECORD_CHARACTERS, writer):
+                return [p._replace(digest=f"{type(self).__name__} {p.digest}") for p in pieces]
+        return self._cut_records(size, self._chunk_writer(prefix))
+
+    def _chunk_writer(self, prefix: str) -> ChunkWriter | None:
+        return ChunkWriter(prefix) if self.needs_chunks() else None
+
+    def _cut_records(self, size: int, writer: ChunkWriter | None) -> list[FilePiece]:
         pieces, piece = [], FilePiece(self.file, 0)
         damage, seen, end = None, 0, 0
         content = hashlib.sha256()

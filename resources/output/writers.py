@@ -78,6 +78,7 @@ def _parquet(stream: IO[bytes], schema: pa.Schema) -> Iterator[Callable[[pa.Tabl
         stream,
         schema,
         compression="zstd",
+        write_batch_size=1 << 14,
         write_statistics=["doc_id"],  # the other columns span all their values in every group
         use_dictionary=[name for name in schema.names if name not in (*_OFFSETS, "confidence")],
         column_encoding=dict.fromkeys(_OFFSETS, "DELTA_BINARY_PACKED"),

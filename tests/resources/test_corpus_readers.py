@@ -21,12 +21,12 @@ from hypothesis import strategies as st
 
 from sensebeam.documents import Reject
 from sensebeam.errors import InputError, SensebeamError
-from sensebeam.resources.corpus import lines, streams
+from sensebeam.resources.corpus import line_cuts, lines, streams
 from sensebeam.resources.corpus.files import find_corpus
 from sensebeam.resources.corpus.formats import conllu, xml
 from sensebeam.resources.corpus.formats import csv as delimited
 from sensebeam.resources.corpus.options import InputOptions
-from sensebeam.resources.corpus.reader import read_documents
+from sensebeam.resources.corpus.reader import open_format, read_documents
 from sensebeam.resources.corpus.splits import plan_splits
 from sensebeam.text.front_end import MAX_DOCUMENT_CHARACTERS
 from tests.saved_files import items, read
@@ -406,3 +406,18 @@ def test_any_text_comes_back_as_it_was_written_however_the_file_is_cut(texts, na
         path = Path(folder, name)
         path.write_bytes(COMPRESS.get(path.suffix[1:], bytes)(stream.getvalue().encode()))
         assert [(item.id, item.text) for item in items(path, size)] == documents
+
+
+@given(
+    parts=st.lists(st.sampled_from([*"aé \n\n\x1c\x85\ufeff\0", "\r\n", "\udcff", "bb\n"])),
+    size=st.integers(1, 12),
+    block=st.integers(1, 20),
+)
+def test_cutting_blocks_of_bytes_gives_the_pieces_of_cutting_records(parts, size, block):
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(line_cuts, "_BLOCK_BYTES", block)
+        Path(folder, "x.txt").write_bytes("".join(parts).encode(errors="surrogateescape"))
+        corpus = find_corpus([folder], InputOptions(unit="line"))
+        quick = line_cuts.cut_lines(corpus.files[0], size, 1000, None)
+        plain = open_format(corpus.files[0], corpus.reading)._cut_records(size, None)
+    assert [p._replace(digest=None) for p in quick] == [p._replace(digest=None) for p in plain]

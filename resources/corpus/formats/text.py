@@ -32,9 +32,12 @@ class PlainText(LineFormat):
     def is_divisible(self) -> bool:
         return self.reading.unit in self.units
 
+    def has_single_lines(self) -> bool:
+        return self.reading.unit == "line"
+
     def records(self, lines: Lines) -> Iterator[Record]:
         if self.is_divisible():
-            return single_lines(lines) if self.reading.unit == "line" else paragraphs(lines)
+            return single_lines(lines) if self.has_single_lines() else paragraphs(lines)
         return iter([joined_lines(1, 0, lines.whole(MAX_DOCUMENT_CHARACTERS + 1))])
 
     def default_id(self, record: Record, number: int) -> str:
