@@ -57,10 +57,10 @@ class Work:
     progress: Progress = Progress("")
     combine: "beam.CombineFn | None" = None
 
-    def expand(self, pipeline: "beam.Pipeline", reshuffle: bool = True) -> "beam.PCollection":
+    def expand(self, pipeline: "beam.Pipeline") -> "beam.PCollection":
         import apache_beam as beam
 
-        create = beam.Create(self.items, reshuffle).with_output_types(Any)
+        create = beam.Create(self.items).with_output_types(Any)
         return self.steps(pipeline | "Items" >> create)
 
     def combined(self, outputs: "beam.PCollection") -> "beam.PCollection":

@@ -11,11 +11,11 @@ import shutil
 import stat
 import tempfile
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from fnmatch import fnmatchcase
-from functools import reduce
+from functools import cache, reduce
 from operator import attrgetter
 from typing import IO, Any, NamedTuple
 
@@ -38,7 +38,7 @@ class Stored(NamedTuple):
 
 
 def is_url(path: str) -> bool:
-    return bool(re.match(r"[A-Za-z][\w+.-]+://", path))
+    return "://" in path and bool(re.match(r"[A-Za-z][\w+.-]+://", path))
 
 
 def absolute(path: str | os.PathLike[str]) -> str:
@@ -51,6 +51,17 @@ def absolute(path: str | os.PathLike[str]) -> str:
 def real(path: str) -> str:
     """One spelling for all the names of a file, for comparing them."""
     return path if is_url(path) else os.path.normcase(os.path.realpath(path)).replace(os.sep, "/")
+
+
+def real_paths(paths: Iterable[str]) -> Iterator[str]:
+    """`real` of each file. A folder is resolved once for all its files."""
+    real_folder = cache(lambda folder: real(f"{folder}/").rstrip("/"))
+    for path in paths:
+        if is_url(path) or os.path.islink(path):
+            yield real(path)
+        else:
+            folder, _, name = path.rpartition("/")
+            yield f"{real_folder(folder)}/{os.path.normcase(name)}"
 
 
 def use_beam_options(flags: Sequence[str]) -> None:

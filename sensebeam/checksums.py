@@ -9,10 +9,13 @@ from typing import Any
 def sha256_of(file: Any) -> str:
     """Of a path, or of a binary stream from its start. The stream is left at its end."""
     if isinstance(file, str | Path):
-        with open(file, "rb") as stream:
+        with open(file, "rb", buffering=0) as stream:
             return sha256_of(stream)
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest()
+    digest = hashlib.sha256()  # `file_digest` takes twice as long over a small file
+    while block := file.read(1 << 18):
+        digest.update(block)
+    return digest.hexdigest()
 
 
 def combined(digests: Iterable[str]) -> str:

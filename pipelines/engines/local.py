@@ -16,8 +16,8 @@ from sensebeam.start_up import importing, start_numba
 
 # Where they are installed, these take two thirds of Beam's import. Our files go through fsspec.
 _CLOUD_CLIENTS = ("apitools", "azure", "boto3", "google.api_core", "google.auth", "google.cloud")
-# Beam pickles a step's function, so the step finds its own pipeline's receiver by a key.
-_receivers: dict[str, Callable[[Iterable[Any]], None]] = {}
+# Beam pickles a step's function, so the step finds its own pipeline's items and receiver by a key.
+_running: dict[str, tuple[Sequence[Any], Callable[[Iterable[Any]], None]]] = {}
 
 
 def _import_beam() -> None:
@@ -30,8 +30,13 @@ def _import_libraries() -> None:
     _import_beam()
 
 
+def _items(_impulse: bytes, key: str) -> Iterable[Any]:
+    """Not by `Create`, which pickles and compresses them."""
+    return _running[key][0]
+
+
 def _deliver(element: Any, key: str) -> None:
-    _receivers[key]([element])
+    _running[key][1]([element])
 
 
 def _run_here(work: Work, flags: Sequence[str], receive: Callable[[Iterable[Any]], None]) -> None:
@@ -41,15 +46,16 @@ def _run_here(work: Work, flags: Sequence[str], receive: Callable[[Iterable[Any]
     options = PipelineOptions(list(flags), direct_running_mode="in_memory", direct_num_workers=1)
     pipeline = beam.Pipeline("FnApiRunner", options)
     key = uuid.uuid4().hex
-    work.expand(pipeline, reshuffle=False) | "Deliver" >> beam.Map(_deliver, key)
-    _receivers[key] = receive
+    items = pipeline | beam.Impulse() | "Items" >> beam.FlatMap(_items, key)
+    work.steps(items) | "Deliver" >> beam.Map(_deliver, key)
+    _running[key] = work.items, receive
     try:
         with no_logged_failures():
             pipeline.run().wait_until_finish()
     except Exception as error:
         raise original_error(error) from None
     finally:
-        del _receivers[key]
+        del _running[key]
 
 
 def _run_batch(

@@ -91,8 +91,7 @@ def find_corpus(
         if f"{storage.real(folder or '/')}/".startswith(own) and "/_sensebeam/" not in name:
             raise InputError(name, None, "is in the output folder. Choose another --output.")
         kinds: dict[str | None, dict[str, Stored]] = defaultdict(dict)
-        for file in files:
-            real = storage.real(file.path)
+        for file, real in zip(files, storage.real_paths(f.path for f in files), strict=True):
             kind, shown = (None, name) if file.path == name else classify(file.path, folder)
             if not tidy:
                 if not (real.startswith(own) or left_out_by_first_release(file.path)):
