@@ -71,8 +71,8 @@ SECTIONS = {
     "interfaces": Section(
         "Each interface",
         "sweep",
-        "The kernel is the tagger from strings to Arrow tables. `pipe`, `TagSenses` and spaCy "
-        "make a Python object for each row.",
+        "Commands are in wall time. The bare tagger is warm, from strings to Arrow tables. "
+        "spaCy's tokeniser is not timed. The other checkout, given by `--against`, is 0.1.0.",
     ),
     "sizing": Section(
         "Sizing a job",
@@ -86,8 +86,8 @@ SECTIONS = {
     ),
     "scale": Section(
         "Scaling",
-        "scale --small 3 --large 30 --alone 3 --bare 2",
-        "Whole commands, in wall time. The bare tagger is warm, and neither reads nor writes.",
+        "scale --small 3 --large 30 --alone 3",
+        "Whole commands, in wall time.",
     ),
     "serve": Section(
         "Serving",
@@ -123,14 +123,19 @@ def measure(section: Section, more: list[str], variables: dict[str, str]) -> str
 @click.command(help=__doc__)
 @click.option("--only", type=click.Choice(SECTIONS), multiple=True, help="Keep the other sections.")
 @click.option("--other", multiple=True, help="A home with another encoder, for accuracy.")
+@click.option("--against", help="Another checkout, for the interfaces.")
+@click.option("--against-home", help="A home that it built.")
 @eval_option
 @home_option
-def main(only: tuple[str, ...], other: tuple[str, ...], eval_data: Path, home: Home) -> None:
+def main(
+    only: tuple[str, ...], other: tuple[str, ...], eval_data: Path, home: Home, **compared: str
+) -> None:
+    flags = [f"--{name.replace('_', '-')}={path}" for name, path in compared.items() if path]
+    more = {"accuracy": [str(home.path), *other], "interfaces": flags}
     variables = {"SENSEBEAM_HOME": str(home.path), "SENSEBEAM_EVAL": str(eval_data)}
     written = {text.partition("\n")[0]: text for text in PAGE.read_text().split("\n## ")[1:]}
     for name in only or SECTIONS:
-        homes = [str(home.path), *other] if name == "accuracy" else []
-        written[SECTIONS[name].title] = measure(SECTIONS[name], homes, variables)
+        written[SECTIONS[name].title] = measure(SECTIONS[name], more.get(name, []), variables)
         kept = [written[each.title] for each in SECTIONS.values() if each.title in written]
         PAGE.write_text("\n## ".join([INTRODUCTION, *kept]))
 

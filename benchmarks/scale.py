@@ -1,4 +1,4 @@
-"""How `tag-corpus` scales with the corpus and the workers, and what it costs over the bare tagger.
+"""How `tag-corpus` scales with the corpus and the workers.
 
 The corpus is JSON Lines of NLTK's Reuters articles and Gutenberg passages, repeated to size.
 """
@@ -10,10 +10,8 @@ import random
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +23,6 @@ from sensebeam.cli.options.common import choice, home_option
 from sensebeam.home import Home
 from sensebeam.options import METHODS, Options
 from sensebeam.resources.fetch.nltk_data import corpus_folder
-from sensebeam.tagger import BATCH_CHARACTERS, Tagger
 
 # A shell's background job passes on that Ctrl-C is ignored, hence the first statement.
 _MAIN = (
@@ -41,8 +38,8 @@ class Measured(NamedTuple):
     tokens: int
     seconds: float
     cpu_seconds: float
-    driver_bytes: int = 0
-    worker_bytes: int = 0
+    driver_bytes: int
+    worker_bytes: int
 
 
 @functools.cache
@@ -57,19 +54,27 @@ def _texts(home: Home) -> list[str]:
     return texts
 
 
-def sample_texts(home: Home, tokens: int) -> Iterator[str]:
+def repeated(texts: Sequence[str], tokens: int) -> Iterator[str]:
     left = tokens * _CHARACTERS_A_TOKEN
-    for text in itertools.cycle(_texts(home)):
+    for text in itertools.cycle(texts):
         yield text
         if (left := left - len(text)) < 0:
             return
 
 
-def write_corpus(home: Home, tokens: int, path: Path) -> Path:
+def sample_texts(home: Home, tokens: int) -> Iterator[str]:
+    return repeated(_texts(home), tokens)
+
+
+def write_texts(texts: Iterable[str], path: Path) -> Path:
     with path.open("w") as stream:
-        for number, text in enumerate(sample_texts(home, tokens)):
+        for number, text in enumerate(texts):
             print(json.dumps({"id": number, "text": text}), file=stream)
     return path
+
+
+def write_corpus(home: Home, tokens: int, path: Path) -> Path:
+    return write_texts(sample_texts(home, tokens), path)
 
 
 def run_command(corpus: Path, home: Home, method: str, workers: int) -> Measured:
@@ -92,42 +97,14 @@ def run_command(corpus: Path, home: Home, method: str, workers: int) -> Measured
     return Measured(tokens, seconds, cpu, peaks.pop(driver.pid), max(peaks.values(), default=0))
 
 
-def run_bare(home: Home, method: str, tokens: int) -> Measured:
-    """The warm tagger on texts in memory: no start-up, no reading and no writing."""
-    tagger = Tagger(home, Options(method))
-    batches: list[list[str]] = [[]]
-    for text in sample_texts(home, tokens):
-        if sum(map(len, batches[-1])) > BATCH_CHARACTERS:
-            batches.append([])
-        batches[-1].append(text)
-    for texts in batches[:10]:
-        tagger.tag_texts(texts)
-    start, cpu, tokens = time.monotonic(), time.process_time(), 0
-    for texts in batches:
-        tagger.tag_batch(batch := tagger.front_end.analyse(texts))
-        tokens += len(batch)
-    return Measured(tokens, time.monotonic() - start, time.process_time() - cpu)
-
-
-def run_bare_at_once(processes: int, home: Home, method: str, tokens: int) -> Measured:
-    with ProcessPoolExecutor(processes, get_context("spawn")) as pool:
-        jobs = [pool.submit(run_bare, home, method, tokens) for _ in range(processes)]
-        counts, seconds, cpu, *_ = zip(*(job.result() for job in jobs), strict=True)
-    return Measured(sum(counts), sum(seconds) / processes, sum(cpu))
-
-
 @click.command()
 @click.option("--method", type=choice(METHODS), default=Options.method, show_default=True)
 @click.option("--small", default=10.0, show_default=True, help="Millions of tokens.")
 @click.option("--large", default=100.0, show_default=True, help="Millions of tokens.")
 @click.option("--alone", default=10.0, show_default=True, help="Millions, for one worker.")
-@click.option("--bare", default=3.0, show_default=True, help="Millions, for each bare tagger.")
 @home_option
-def main(method: str, small: float, large: float, alone: float, bare: float, home: Home) -> None:
-    runs = {
-        "Bare tagger, one process": run_bare_at_once(1, home, method, int(bare * 1e6)),
-        "Bare tagger, two processes": run_bare_at_once(2, home, method, int(bare * 1e6)),
-    }
+def main(method: str, small: float, large: float, alone: float, home: Home) -> None:
+    runs = {}
     with tempfile.TemporaryDirectory() as folder:
         for name, millions, workers in (
             ("One worker, start-up only", 0.001, 1),
@@ -148,7 +125,7 @@ def main(method: str, small: float, large: float, alone: float, bare: float, hom
 
 
 def _ratios(*runs: Measured) -> Iterator[tuple[str, float]]:
-    bare_one, bare_two, start_up, one, small, large = runs
+    start_up, one, small, large = runs
 
     def rate(run: Measured) -> float:
         return run.tokens / run.seconds
@@ -159,8 +136,6 @@ def _ratios(*runs: Measured) -> Iterator[tuple[str, float]]:
     yield "Driver's peak memory, large to small", large.driver_bytes / small.driver_bytes
     yield "A worker's peak memory, large to small", large.worker_bytes / small.worker_bytes
     yield "Speed, two workers to one", one_on_large / large.seconds
-    yield "Speed, two bare processes to one", rate(bare_two) / rate(bare_one)
-    yield "Time a token, large run to two bare processes", rate(bare_two) / rate(large)
 
 
 if __name__ == "__main__":
