@@ -56,7 +56,7 @@ def _tag_columns(tags: pa.Table) -> dict[str, pa.StringArray]:
     for name in tags.column_names:
         if name not in _PLACE_COLUMNS:
             column = flat(tags[name])
-            if pa.types.is_floating(column.type):
+            if column.type == pa.float32():  # a confidence
                 column = pc.round(column.cast(pa.float64()), 4)
             column = column.cast(pa.string())
             if name not in ("lemma", "pos", "sense_key", "synset", "synset_name", "confidence"):
@@ -79,7 +79,9 @@ def _misc(tags: pa.Table) -> pa.StringArray:
     pairs = []
     for name, column in _tag_columns(tags).items():
         if name not in ("lemma", "pos"):
-            key = _MISC_NAMES.get(name) or re.sub(r"[\W_]", "", name.title())
+            key = _MISC_NAMES.get(name) or re.sub(
+                r"[\W_]", "", name.title() if name.islower() else name
+            )
             pairs.append(pc.binary_join_element_wise(key, column, "="))
     return _join(*pairs, between="|")
 

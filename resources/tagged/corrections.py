@@ -6,9 +6,8 @@ from pathlib import Path
 
 from sensebeam.adaptation.corrections import NO_SENSE, Correction
 from sensebeam.adaptation.phrases import Phrase
-from sensebeam.delimited import every_line, find_rows, table_rows
+from sensebeam.delimited import every_line, find_rows, saved_lines, table_rows
 from sensebeam.errors import InputError
-from sensebeam.lines import numbered_lines
 from sensebeam.wordnet.lexicon import NO_POS, POS_LETTERS, Lexicon, index_form, standard_key
 from sensebeam.wordnet.morphology import Morphology
 
@@ -40,22 +39,13 @@ def read_corrections(
     return list(corrections.values()), phrases
 
 
-def _lines(path: Path) -> Lines:
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(path, None, "is a workbook. Save it as CSV.")
-    try:
-        return list(numbered_lines(path))
-    except InputError:
-        return list(numbered_lines(path, "cp1252"))  # Excel's plain "CSV"
-
-
 def _names(cells: list[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
 
 
 class _Reader:
     def __init__(self, path: Path, lexicon: Lexicon) -> None:
-        self._path, self._lexicon, self._lines = path, lexicon, _lines(path)
+        self._path, self._lexicon, self._lines = path, lexicon, saved_lines(path)
         self._keys: dict[int, dict[str, int]] = {}
 
     def read(self) -> Iterator[Correction | Phrase]:

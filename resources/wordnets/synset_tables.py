@@ -16,7 +16,7 @@ from sensebeam.resources.records import CHUNK_LINES, refusal
 from sensebeam.wordnet.versions import is_reference
 
 REFERENCE = "a synset (02084071-n, dog.n.01) or a sense (dog%1:05:00::, dog#n#1)"
-_OPENING_LINES = 200  # where the first reference is looked for
+OPENING_LINES = 200  # where the first reference is looked for
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def read_synset_table(path: Path, comments: bool = True) -> SynsetTable:
 
 def _first_reference(path: Path, comments: bool) -> tuple[int, str]:
     """The first line with a reference, and the separator that finds the most in it."""
-    opening = list(islice(numbered_lines(path), _OPENING_LINES))
+    opening = list(islice(numbered_lines(path), OPENING_LINES))
     if comments:
         opening = [(number, line) for number, line in opening if not line.startswith("#")]
     if not opening:

@@ -16,12 +16,13 @@ _TOP = 30
     metavar="WHAT",
     default="sense",
     help="Count each sense (default), word, synset, value of a column such as supersense, "
-    "or `under`: each synset of --under as a whole.",
+    "`under`: each synset of --under as a whole, or `tag`: all as one.",
 )
 @list_option(
     "--by", metavar="COLUMN,...", help="Count apart by kept columns or doc_id. year:10 is decades."
 )
 @list_option("--word", "words", metavar="WORD,...", help="These words alone.")
+@list_option("--mean", metavar="COLUMN,...", help="Add the means of these columns of numbers.")
 @count_option("--top", f"The N most frequent of a group; 0 is all. Default: {_TOP}, or all in CSV.")
 @click.option(
     "--rates",
@@ -49,6 +50,7 @@ def command(
     overwrite: bool,
     words: list[str],
     under: list[str],
+    mean: list[str],
     pos: str | None,
 ) -> None:
     """Count the senses in an output of tag-corpus."""
@@ -62,6 +64,8 @@ def command(
 
     if near and (as_rates or plot or by or of != "sense"):
         raise click.UsageError("--collocates goes with none of --rates, --plot, --by and --of.")
+    if mean and (near or as_rates or plot):
+        raise click.UsageError("--mean goes with none of --rates, --plot and --collocates.")
     path = plot_destination(output, plot, by, overwrite) if plot else None
     cut = top is None and not as_csv and (near or not words)
     top = _TOP if cut else top
@@ -74,7 +78,7 @@ def command(
             storage.write_bytes(path, trend_svg(table).encode())
         result = table.to_reader()
     else:
-        result = count(output, of, by, chosen, top=top)
+        result = count(output, of, by, chosen, top=top, mean=mean)
     shown = 0
     if as_csv:
         write_csv(result, sys.stdout.buffer)

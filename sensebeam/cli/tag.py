@@ -32,7 +32,9 @@ def command(text: str, layout: str, options: Options, home: Any) -> None:
     extra = list(rows[0])[list(rows[0]).index("gloss") + 1 :] if rows else []
     cells = [
         [
-            f"{row[name]:.2f}" if isinstance(row[name], float) else row[name]
+            f"{row[name]:.2f}"
+            if isinstance(row[name], float) and name.endswith("confidence")
+            else row[name]
             for name in (*_SHOWN, *extra)
         ]
         + [shortened(row["gloss"] or "", _GLOSS_WIDTH)]

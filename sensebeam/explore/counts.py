@@ -4,8 +4,9 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
+from sensebeam.errors import SensebeamError
 from sensebeam.explore.output import Output
-from sensebeam.explore.selection import Chosen, Names, Selection, chosen_senses
+from sensebeam.explore.selection import Chosen, Names, Selection, chosen_senses, listed, one_of
 from sensebeam.explore.tables import renamed
 
 _FIGURES = ["count", "share", "confidence"]
@@ -19,45 +20,57 @@ def count(
     pos: str | None = None,
     top: int | None = None,
     under: Names = (),
+    mean: Names = (),
 ) -> pa.RecordBatchReader:
     """The most frequent first, and only the `top` ones, for each value of the columns `by`.
 
     A sense's `share` is of its word's tags in the group; any other is of all that were counted.
+    Each column in `mean` gives `mean_NAME`, over the tags that have a value.
     """
     selection = Selection(output, of, by, chosen_senses(output, words, under, pos))
     of, by, keys, notes = selection.of, selection.by, selection.keys, selection.notes
     groups, things = [f"g{n}" for n in range(len(by))], selection.things
     cells = [f"{cell} AS {name}" for cell, name in zip(selection.cells, groups, strict=True)]
     # What is sorted may be as large as the output, so it holds numbers in place of long strings.
-    thing = "thing" if keys else output.column(of)
+    thing = "thing" if keys else "value"
+    cells += ["sense", *([] if keys else [f"{selection.value} AS value"])]
+    mean = list(dict.fromkeys(_numeric(output, name) for name in listed(mean)))
     confidence = f"{of}_confidence" if f"{of}_confidence" in output.extras else "confidence"
-    selection.tally(f"""
-        SELECT {", ".join([*cells, "sense", *([] if keys else [thing])])}, count(*) AS n,
-            sum({output.column(confidence)}::FLOAT) AS sure,
-            count({output.column(confidence)}) AS judged
-        FROM counted GROUP BY ALL""")
+    averaged = list(enumerate(map(output.column, [confidence, *mean])))
+    cells += [f"sum({name}::DOUBLE) AS sum{n}, count({name}) AS n{n}" for n, name in averaged]
+    selection.tally(f"SELECT {', '.join(cells)}, count(*) AS n FROM counted GROUP BY ALL")
     if of == "sense":
         whole, summed = [*groups, "word"], "FROM tally JOIN numbered USING (sense)"
     else:
         whole = groups
+        sums = [f"sum(sum{n}) AS sum{n}, sum(n{n}) AS n{n}" for n, _ in averaged]
         summed = f"""
-            SELECT {", ".join([*groups, thing])}, true AS chosen,
-                sum(n)::BIGINT AS n, sum(sure) AS sure, sum(judged)::BIGINT AS judged
+            SELECT {", ".join([*groups, thing, *sums])}, true AS chosen, sum(n)::BIGINT AS n
             FROM tally JOIN numbered USING (sense) GROUP BY ALL"""
     cut = f"row_number() OVER ({_partition(groups)} ORDER BY n DESC, {thing}) <= {top}"
     # Groups are text, and years must sort as numbers.
     order = [f"try_cast({name} AS DOUBLE), {name}" for name in groups]
+    means = [f"round(sum{n} / n{n}, {6 if n else 3})" for n, _ in averaged]
     sql = f"""
-        SELECT {"".join(f"{name}, " for name in groups)}
-            {thing if keys else f"{thing}::VARCHAR"}, n, share, round(sure / judged, 3)
+        SELECT {", ".join([*groups, thing if keys else "value::VARCHAR", "n", "share", *means])}
         FROM (SELECT *, round(n / sum(n) OVER ({_partition(whole)}), 4) AS share FROM ({summed}))
         WHERE chosen {f"QUALIFY {cut}" if top else ""}
         ORDER BY {", ".join([*order, "n DESC", thing])}"""
-    result = output.stream(sql)
+    result, figures = output.stream(sql), [*_FIGURES, *(f"mean_{name}" for name in mean)]
     if not keys:
-        return renamed(result, theirs=[*by, of], ours=_FIGURES, theirs_first=True)
+        return renamed(result, theirs=[*by, of], ours=figures, theirs_first=True)
     described = _described(result, len(by), things.select(keys), things.select(notes))
-    return renamed(described, theirs=by, ours=keys + _FIGURES + notes, theirs_first=True)
+    return renamed(described, theirs=by, ours=keys + figures + notes, theirs_first=True)
+
+
+def _numeric(output: Output, name: str) -> str:
+    name = one_of(name, "--mean", output.extras)
+    sql = f"""
+        SELECT {output.column(name)}::VARCHAR AS value FROM tags
+        WHERE value IS NOT NULL AND try_cast(value AS DOUBLE) IS NULL LIMIT 1"""
+    if odd := output.rows(sql, parts=True):
+        raise SensebeamError(f"--mean {name}: {odd[0]['value'][:60]!r} is no number.")
+    return name
 
 
 def _described(

@@ -124,11 +124,11 @@ def _store_units(output: Output, selection: Selection) -> None:
 
 def _store_hits(output: Output, selection: Selection) -> pa.Table:
     """Stores `hits`, each thing's count in each unit. Gives a row for each thing."""
-    value = "''" if selection.keys else f"{output.column(selection.of)}::VARCHAR"
     thing = "thing" if selection.keys else "dense_rank() OVER (ORDER BY value) - 1"
     selection.tally(f"""
         SELECT unit, sense, value, count(*) AS n FROM (
-            SELECT doc_id, sense, {value} AS value, [{", ".join(selection.cells)}]::VARCHAR[] AS own
+            SELECT doc_id, sense, {selection.value}::VARCHAR AS value,
+                [{", ".join(selection.cells)}]::VARCHAR[] AS own
             FROM counted
         ) JOIN units USING (doc_id) WHERE alone OR own IS NOT DISTINCT FROM cell GROUP BY ALL""")
     sql = f"""

@@ -19,13 +19,14 @@ _THINGS = {
     "word": (["lemma", "pos"], []),
     "synset": (["synset", "synset_name"], ["gloss"]),
 }
+_EVERY_TAG = "tag"  # counts them all as one
 
 
 def listed(names: Names) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def _one_of(name: str, option: str, choices: Sequence[str]) -> str:
+def one_of(name: str, option: str, choices: Sequence[str]) -> str:
     for choice in choices:
         if choice.lower() == name.lower():
             return choice
@@ -46,10 +47,10 @@ class Group(NamedTuple):
         choices = ["doc_id", *output.extras]
         name, colon, width = text.rpartition(":")
         if not colon or text.lower() in map(str.lower, choices):
-            return cls(_one_of(text, "--by", choices), None)
+            return cls(one_of(text, "--by", choices), None)
         if not width.replace(".", "", 1).isdecimal() or not 1e-6 <= float(width) < math.inf:
             raise SensebeamError(f"--by {text}: give a range's width, such as {name}:10.")
-        group = cls(_one_of(name, "--by", choices), float(width))
+        group = cls(one_of(name, "--by", choices), float(width))
         column = output.column(group.name)
         sql = f"""
             SELECT {column}::VARCHAR AS value FROM tags
@@ -139,18 +140,19 @@ class Selection:
     """Stores `numbered`: the `thing` and `word` of each sense, and whether it is `chosen`.
 
     Where senses are counted, it also has the chosen words' other senses, for their shares.
-    Where a column's values are counted, `keys` is empty.
+    Where a column's values are counted, `keys` is empty and `value` is its SQL.
     """
 
     def __init__(self, output: Output, of: str, by: Names, chosen: Chosen) -> None:
         things: dict[str, tuple[list[str], list[str]]]
         things = _THINGS | ({"under": (["under"], [])} if chosen.under else {})
-        self.of = of = _one_of(of, "--of", [*things, *output.extras])
+        self.of = of = one_of(of, "--of", [*things, *output.extras, _EVERY_TAG])
         self.groups = list({(g := Group.parse(output, t)).name: g for t in listed(by)}.values())
         self.by = [group.name for group in self.groups]
         if of in self.by:
             raise SensebeamError(f"--of and --by both name {of}. Drop one.")
         self.keys, self.notes = things.get(of, ([], []))
+        self.value = output.column(of) if of in output.extras and not self.keys else "'all'"
         self.cells = [group.sql(output.column(group.name)) for group in self.groups]
         senses = chosen.senses
         keys = ", ".join(self.keys or ["sense"])

@@ -55,6 +55,8 @@ def count_tables(result: pa.RecordBatchReader) -> Iterator[str]:
         "gloss": lambda gloss: shortened(gloss, _GLOSS_WIDTH),
     }
     names = result.schema.names
+    means = (f.name for f in result.schema if f.name.startswith("mean_") and f.type == pa.float64())
+    formats |= dict.fromkeys(means, "{:,.4f}".format)
     if "sense_key" in names:
         hidden = ("synset", "synset_name") if "per_million" in names else ("synset",)
         names = [name for name in names if name not in hidden]

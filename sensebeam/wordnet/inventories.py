@@ -1,21 +1,21 @@
-"""Other names for a tagged sense: its ids elsewhere, and coarse labels."""
+"""Other names for a tagged sense: its ids elsewhere, coarse labels, and a table's values."""
 
 import pkgutil
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, best_in_runs, flat, group_offsets, take, take_runs
 from sensebeam.batch import Batch
 from sensebeam.errors import SensebeamError
-from sensebeam.graph.graph import synset_identifiers
+from sensebeam.graph.graph import Graph, synset_identifiers
 from sensebeam.home import Home
 from sensebeam.wordnet.lexicon import Lexicon
-from sensebeam.wordnet.sense_clusters import READER
 
 # WordNet's lexicographer files, by number (lexnames(5WN)).
 SUPERSENSES = (
@@ -32,24 +32,29 @@ SUPERSENSES = (
     )),
     "adj.ppl",
 )  # fmt: skip
-NAMES = ("wn30", "wn31", "ili", "supersense", "gloss")
-_TAKEN = [*NAMES, "document", "token", "doc_id", "sentence", "start", "end", "text", "lemma", "pos"]
-_TAKEN += ["sense_key", "synset", "synset_name", "confidence", "rank", "frame", "labels"]
+NAMES = ("wn30", "wn31", "ili", "supersense", "gloss", "synonyms", "hypernym")
+# The output's own columns, and its keys in CoNLL-U.
+_TAKEN = """
+    document token doc_id sentence start end text lemma pos sense_key synset synset_name confidence
+    gloss rank frame labels part_of particle_start particle_end sentence_text sentence_start
+    Sense SenseConfidence SenseEnd SpaceAfter
+""".split()  # noqa: SIM905
+_READER = "sensebeam.resources.wordnets.inventory_tables"  # the library reads no outside format
 
 
 @dataclass(frozen=True)
 class Identifiers:
-    """One value for each synset."""
+    """A value that the row's own sense decides."""
 
     name: str
     values: pa.Array
-    sense_synset: Array
+    sense_value: Array  # by sense, into `values`
 
     def columns(
         self, batch: Batch, chosen: Array, probability: Array | None, ranked: bool
     ) -> dict[str, pa.Array]:
-        synsets = pa.array(self.sense_synset[batch.candidates[chosen]])
-        return {self.name: take(self.values, synsets)}
+        positions = pa.array(self.sense_value[batch.candidates[chosen]])
+        return {self.name: take(self.values, positions)}
 
 
 @dataclass(frozen=True)
@@ -100,39 +105,80 @@ class CoarseLabels:
         }
 
 
-def open_inventories(
-    names: Sequence[str], home: Home, lexicon: Lexicon
-) -> list[Identifiers | CoarseLabels]:
-    opened: dict[str, Identifiers | CoarseLabels] = {}
-    for name in dict.fromkeys(names):
-        inventory = _open(name, home, lexicon)
-        if name.lower() not in NAMES and inventory.name in (*_TAKEN, *opened):
+Inventory = Identifiers | CoarseLabels
+
+
+def open_inventories(names: Sequence[str], home: Home, lexicon: Lexicon) -> list[Inventory]:
+    """A file's lone column is named after it. So is the start of a name that is taken."""
+    names = list(dict.fromkeys(name.lower() if name.lower() in NAMES else name for name in names))
+    taken = {_bare(name) for name in (*_TAKEN, *(name for name in names if name in NAMES))}
+    opened = []
+    for name in names:
+        if name in NAMES:
+            opened.append(_built_in(name, home, lexicon))
+            continue
+        if not (path := Path(name)).is_file():
             raise SensebeamError(
-                f"{name} would give a second column '{inventory.name}'. Rename the file."
+                f"The inventory {name!r} is no file, nor one of {', '.join(NAMES)}."
             )
-        opened[inventory.name] = inventory
-    return list(opened.values())
+        stem = re.sub(r"\W", "_", path.name.split(".")[0].lower())
+        for inventory in pkgutil.resolve_name(_READER).read_inventory(path, home, lexicon):
+            column = re.sub(r"\W+", "_", inventory.name).strip("_") or stem
+            if inventory.name and (column.isdigit() or _bare(column) in taken):
+                column = f"{stem}_{column}"
+            if _bare(column) in taken:
+                raise SensebeamError(
+                    f"{name} would give a second column '{column}'. Rename the file."
+                )
+            taken.add(_bare(column))
+            opened.append(replace(inventory, name=column))
+    return opened
 
 
-def _open(name: str, home: Home, lexicon: Lexicon) -> Identifiers | CoarseLabels:
+def _bare(name: str) -> str:
+    """DuckDB ignores case, and CoNLL-U's keys have no underscores."""
+    return name.lower().replace("_", "")
+
+
+def _built_in(name: str, home: Home, lexicon: Lexicon) -> Inventory:
     size = len(lexicon.sense_key)
-    match name.lower():
+    match name:
         case "gloss":
             return Identifiers("gloss", lexicon.synset_gloss, lexicon.sense_synset)
         case "wn30":
             numbers = pa.array(lexicon.synset_wn30, mask=lexicon.synset_wn30 < 0)
             ids = home.open("wn30/lexicon").table("synsets")["synset"].take(numbers)
             return Identifiers("wn30", flat(ids), lexicon.sense_synset)
-        case "wn31" | "ili" as known:
-            return Identifiers(known, synset_identifiers(home, known), lexicon.sense_synset)
         case "supersense":
             lexfile = lexicon.synset_lexfile[lexicon.sense_synset]
-            return CoarseLabels.of(
-                "supersense", pa.array(SUPERSENSES), np.arange(size), lexfile, size
-            )
-    path = Path(name)
-    if not path.is_file():
-        raise SensebeamError(f"The inventory {name!r} is no file, nor one of {', '.join(NAMES)}.")
-    column = re.sub(r"\W", "_", path.name.split(".")[0].lower())
-    labels, senses, label = pkgutil.resolve_name(READER).read_labels(path, lexicon)
-    return CoarseLabels.of(column, labels, senses, label, size)
+            return CoarseLabels.of(name, pa.array(SUPERSENSES), np.arange(size), lexfile, size)
+        case "synonyms":
+            return Identifiers(name, _synonyms(lexicon), np.arange(size))
+        case "hypernym":
+            return Identifiers(name, _hypernyms(home, lexicon), lexicon.sense_synset)
+    return Identifiers(name, synset_identifiers(home, name), lexicon.sense_synset)
+
+
+def _synonyms(lexicon: Lexicon) -> pa.Array:
+    """By sense, the other words of its synset."""
+    lists = flat(lexicon.synsets["words"]).take(lexicon.sense_synset)
+    words, sense = pc.list_flatten(lists), pc.list_parent_indices(lists).to_numpy()
+    own = lexicon.entry_lemma.take(lexicon.sense_entry[sense])
+    others = np.flatnonzero(pc.not_equal(pc.utf8_lower(words), own))
+    return _joined(words.take(others), group_offsets(sense[others], len(lists)))
+
+
+def _hypernyms(home: Home, lexicon: Lexicon) -> pa.Array:
+    """By synset, the names of those that it is directly a kind or an instance of."""
+    from sensebeam.graph.relations import HYPERNYM, relation  # tagging needs no scipy
+
+    links = relation(Graph.open(home), HYPERNYM)
+    return _joined(lexicon.synset_name.take(links.indices), links.indptr)
+
+
+def _joined(names: pa.Array, offsets: Array) -> pa.Array:
+    """Each run, with commas between; null if it is empty."""
+    empty = pa.array(np.diff(offsets) == 0)
+    return pc.binary_join(
+        pa.ListArray.from_arrays(offsets.astype(np.int32), names, mask=empty), ","
+    )

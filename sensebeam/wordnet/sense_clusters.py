@@ -10,7 +10,7 @@ from sensebeam.arrays import Array, offsets_of, ranges
 from sensebeam.wordnet.lexicon import Lexicon
 
 # The formats of these files are not the library's, so it names their reader, as a method its own.
-READER = "sensebeam.resources.wordnets.coarse_senses"
+_READER = "sensebeam.resources.wordnets.coarse_senses"
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Clusters:
 
     @classmethod
     def open(cls, name: str, lexicon: Lexicon) -> "Clusters":
-        return pkgutil.resolve_name(READER).read_clusters(Path(name), lexicon)
+        return pkgutil.resolve_name(_READER).read_clusters(Path(name), lexicon)
 
     def members(self, senses: Array) -> tuple[Array, Array]:
         """The senses that share a cluster with each of these: offsets, and what they point into."""

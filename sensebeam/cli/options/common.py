@@ -116,7 +116,8 @@ _TAGGING = [
         multiple=True,
         type=LocalPath(),
         metavar="NAME|FILE",
-        help="Add a column: wn30, wn31, ili, supersense, or a file of labels. May be repeated.",
+        help="Add columns: wn30, wn31, ili, gloss, synonyms, hypernym, supersense, or a file of "
+        "labels or values. May be repeated.",
     ),
     click.option("--domain", type=LocalPath(), metavar="DIR", help="A model that `adapt` wrote."),
     click.option("--frames", is_flag=True, help="Parse the text and give verbs' frames."),
