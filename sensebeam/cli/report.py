@@ -19,9 +19,14 @@ from sensebeam.cli.options.view import count_option, list_option, memory_option
     show_default=True,
     help="The page to write.",
 )
-@count_option("--top", "Show the N commonest words, ambiguous ones first; 0 is all.", default=1000)
+@count_option("--top", "Show the N commonest words; 0 is all.", default=1000)
 @list_option("--word", "words", metavar="WORD,...", help="Show these words too.")
 @count_option("--lines", "Lines for each sense.", 1, 100, default=3)
+@click.option(
+    "--by",
+    metavar="FIELD",
+    help="Draw trends along this kept field; year:10 is decades. Default: the first that suits.",
+)
 @overwrite_option
 @memory_option
 @home_option

@@ -16,10 +16,13 @@ from sensebeam.explore.output import Output
 from sensebeam.resources import storage
 from sensebeam.resources.destinations import check_destination
 
-# Okabe and Ito's colours, as in the report.
+Line = list[dict[str, Any]]  # one thing's rows of a table of rates, whose first column is the group
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#9aa0aa")
-_LEFT, _RIGHT, _TOP, _BOTTOM = 70, 740, 30, 270
-_MOST_LABELS = 12
+_LEFT, _TOP = 60, 30
+_FULL_SIZE = 680, 240  # within the axes
+_LETTER, _LONGEST_LABEL = 7, 16  # a letter's width, and a group's letters
 _MARK = b'<svg xmlns="http://www.w3.org/2000/svg" class="sensebeam-trend"'
 
 
@@ -60,56 +63,77 @@ def _label(row: dict[str, Any], keys: Sequence[str]) -> str:
 
 
 def trend_svg(rates: pa.Table) -> str:
-    """The first six things of a table that `rates` made with one column in `by`.
-
-    Numbers are drawn to scale, and joined by lines. Documents that lack a value are left out.
-    """
+    """The first six things of a table that `rates` made with one column in `by`."""
     by, *keys = rates.column_names[: rates.column_names.index("documents")]
-    things: dict[tuple[str, ...], list[dict[str, Any]]] = {}
-    for row in rates.to_pylist():
-        if row[by]:
-            things.setdefault(tuple(row[key] for key in keys), []).append(row)
-    if not (drawn := list(things.values())[: len(COLOURS)]):
+    if not (drawn := list(lines_of(rates, keys).values())[: len(COLOURS)]):
         raise SensebeamError(f"No document has a value for {by}, so there is no trend to draw.")
-    groups = [row[by] for row in drawn[0]]
+    legend = [_label(line[0], keys) for line in drawn]
+    return draw(list(enumerate(drawn)), _FULL_SIZE, legend)
+
+
+def lines_of(rates: pa.Table, keys: Sequence[str]) -> dict[tuple[str, ...], Line]:
+    """Each thing's rows. Documents that lack a value are left out."""
+    lines: dict[tuple[str, ...], Line] = {}
+    for row in rates.to_pylist():
+        if row[rates.column_names[0]]:
+            lines.setdefault(tuple(row[key] for key in keys), []).append(row)
+    return lines
+
+
+def draw(
+    lines: Sequence[tuple[int, Line]], size: tuple[int, int], legend: Sequence[str] = ()
+) -> str:
+    """Each line comes with its colour's number. Numbers are drawn to scale, and joined."""
+    right, bottom = _LEFT + size[0], _TOP + size[1]
+    by = next(iter(lines[0][1][0]))
+    groups = [row[by] for row in lines[0][1]]
     numbers = _numbers(groups)
     places = numbers or list(map(float, range(len(groups))))
-    span = places[-1] - places[0] or 1
-    xs = [_LEFT + 40 + (_RIGHT - _LEFT - 80) * (place - places[0]) / span for place in places]
-    rows = [row for thing in drawn for row in thing]
-    highest = max(row["per_million"] for row in rows) or 1
-    # One wide interval must not flatten the lines.
-    highest = min(max(highest, *(row["high"] or 0 for row in rows)), 2 * highest)
-    power = 10 ** math.floor(math.log10(highest / 5))
-    step = next(n * power for n in (1, 2, 5, 10, 20) if 5 * n * power >= highest)
-    steps = math.ceil(highest / step)
+    span, margin = places[-1] - places[0] or 1, size[0] / (16 if numbers else 2 * len(groups))
+    xs = [_LEFT + margin + (size[0] - 2 * margin) * (place - places[0]) / span for place in places]
+    levels = _levels([row for _, line in lines for row in line])
 
-    def y(rate: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * min(rate / (steps * step), 1), 1)
+    def y(rate: float) -> int:
+        return round(bottom - size[1] * min(rate / levels[-1], 1))
 
     series = []
-    for number, thing in enumerate(drawn):
-        shift = (number - (len(drawn) - 1) / 2) * min(4, 80 / len(groups))
-        points = [
+    for number, (colour, line) in enumerate(lines):
+        shift = (number - (len(lines) - 1) / 2) * min(4, size[0] / 8 / len(groups))
+        dots = [
             {
                 "x": round(x + shift, 1),
                 "y": y(row["per_million"]),
                 "bounds": row["low"] is not None and (y(row["low"]), y(row["high"])),
                 "title": f"{_printable(row[by], 40)}: {row['per_million']:,g} ({row['count']:,})",
             }
-            for x, row in zip(xs, thing, strict=True)
+            for x, row in zip(xs, line, strict=True)
         ]
-        series.append({"colour": COLOURS[number], "label": _label(thing[0], keys), "dots": points})
-    every = math.ceil(len(groups) / _MOST_LABELS)
-    room = 96 // min(len(groups), _MOST_LABELS)
+        series.append((COLOURS[min(colour, len(COLOURS) - 1)], dots))
+    labels = [(round(x), _printable(g, _LONGEST_LABEL)) for x, g in zip(xs, groups, strict=True)]
+    room = _LETTER * (max(len(label) for _, label in labels) + 1)
+    # A number that is left out can be told from its neighbours, but a name cannot.
+    slanted = not numbers and room * len(groups) > size[0]
+    every = math.ceil(len(groups) * (2 * _LETTER if slanted else room) / size[0])
     return _template().render(
         by=_printable(by, 60),
         series=series,
+        legend=legend,
         joined=bool(numbers),
-        levels=[(y(n * step), f"{n * step:,.10g}") for n in range(steps + 1)],
-        labels=[(round(x), _printable(g, room)) for x, g in zip(xs, groups, strict=True)][::every],
-        box=(_LEFT, _RIGHT, _TOP, _BOTTOM),
+        levels=[(y(level), f"{level:,.10g}") for level in levels],
+        labels=labels[::every],
+        slanted=slanted,
+        box=(_LEFT, right, _TOP, bottom),
+        foot=bottom + 38 + slanted * room // 2,
     )
+
+
+def _levels(rows: Line) -> list[float]:
+    """Round rates from 0, for the axis. One wide interval must not flatten the lines."""
+    highest = max(row["per_million"] for row in rows) or 1
+    highest = min(max(highest, *(row["high"] or 0 for row in rows)), 2 * highest)
+    power = 10 ** math.floor(math.log10(highest / 5))
+    step = next(n * power for n in (1, 2, 5, 10, 20) if 5 * n * power >= highest)
+    return [n * step for n in range(math.ceil(highest / step) + 1)]
 
 
 @cache

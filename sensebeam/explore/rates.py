@@ -1,6 +1,7 @@
 """Rates per million tokens, with intervals and tests of difference between groups."""
 
 import glob
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,7 @@ from sensebeam.arrays import Array, group_offsets
 from sensebeam.errors import InputError, SensebeamError
 from sensebeam.explore.inference import group_sums, intervals, p_values
 from sensebeam.explore.output import Output
-from sensebeam.explore.selection import Chosen, Names, Selection, chosen_senses
+from sensebeam.explore.selection import Chosen, Group, Names, Selection, chosen_senses
 from sensebeam.explore.tables import renamed
 from sensebeam.resources.output.folder import DOCUMENTS
 
@@ -47,7 +48,8 @@ def rates(
     """
     chosen = chosen_senses(output, words, under, pos)
     selection = Selection(output, of, by, chosen)
-    _store_units(output, selection)
+    store_documents(output, selection.groups)
+    output.store("units", _UNITS)
     things = _store_hits(output, selection)
     sql = """
         SELECT thing, min(word) AS word FROM hits WHERE chosen
@@ -97,29 +99,45 @@ def _estimates(
     return [*bounded, np.broadcast_to(p_values(hits, trials, offsets), part.shape)]
 
 
-def _store_units(output: Output, selection: Selection) -> None:
-    """Documents that share an id and a group are one."""
-    files = sorted(glob.glob(f"{glob.escape(output.folder)}/{DOCUMENTS}/part-*.pq"))
+def _lacking(output: Output) -> InputError:
     cause = f"lacks the documents' lengths in {DOCUMENTS}/, which rates need."
-    lacking = InputError(output.folder, None, f"{cause} Run tag-corpus again, with --overwrite.")
+    return InputError(output.folder, None, f"{cause} Run tag-corpus again, with --overwrite.")
+
+
+def _document_files(output: Output) -> list[str]:
+    return sorted(glob.glob(f"{glob.escape(output.folder)}/{DOCUMENTS}/part-*.pq"))
+
+
+def document_fields(output: Output) -> list[str]:
+    """The kept columns, as against those of inventories."""
     try:
-        kept_count = len(pq.read_schema(files[0])) - 2
+        count = len(pq.read_schema(_document_files(output)[0])) - 2
     except (IndexError, pa.ArrowInvalid):
-        raise lacking from None
-    kept = output.manifest["columns"][len(output.manifest["columns"]) - kept_count :]
-    for name in selection.by:
+        raise _lacking(output) from None
+    return output.manifest["columns"][len(output.manifest["columns"]) - count :]
+
+
+def store_documents(output: Output, groups: Sequence[Group]) -> None:
+    """Stores `documents`: each `doc_id`, its groups as the list `cell`, and its `tokens`.
+
+    Documents that share an id and a cell are one.
+    """
+    kept = document_fields(output)
+    for name, _ in groups:
         if name not in ("doc_id", *kept):
-            raise SensebeamError(f"--by {name}: rates need a field of documents. Try --of {name}.")
+            raise SensebeamError(
+                f"--by {name}: rates need a field of documents. Try `counts --of {name}`."
+            )
+    cells = ", ".join(group.sql(output.column(group.name)) for group in groups)
     sql = f"""
-        SELECT doc_id, [{", ".join(selection.cells)}]::VARCHAR[] AS cell, sum(tokens) AS tokens
+        SELECT doc_id, [{cells}]::VARCHAR[] AS cell, sum(tokens) AS tokens
         FROM read_parquet($paths, hive_partitioning = false)
             stored({", ".join(["doc_id", "tokens", *map(output.column, kept)])})
         GROUP BY ALL"""
-    output.store("documents", sql, paths=list(map(glob.escape, files)))
+    output.store("documents", sql, paths=list(map(glob.escape, _document_files(output))))
     found = output.rows("SELECT sum(tokens) AS tokens FROM documents")[0]["tokens"]
     if found != output.manifest["counts"]["tokens"]:
-        raise lacking
-    output.store("units", _UNITS)
+        raise _lacking(output)
 
 
 def _store_hits(output: Output, selection: Selection) -> pa.Table:

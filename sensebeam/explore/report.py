@@ -1,33 +1,21 @@
 """One self-contained HTML page about an output, or about two."""
 
-import base64
-import hashlib
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from importlib.resources import files
 from pathlib import Path
-
-import jinja2
 
 from sensebeam.errors import InputError
 from sensebeam.explore import survey
 from sensebeam.explore.output import AMONG, Output
-from sensebeam.explore.survey import Excerpts, Row
+from sensebeam.explore.page import render
+from sensebeam.explore.survey import Entry, Excerpts, Row
+from sensebeam.explore.trends import LEAST_USES, Trends, choose_fields, take_trends
 from sensebeam.resources import storage
 from sensebeam.resources.corpus.not_data import is_report
 from sensebeam.resources.destinations import check_destination
 
-Entry = tuple[str, str]  # lemma and part of speech
-
-_DIFFERENCES, _LEAST_USES = 40, 5
-_LINE_WIDTH = 70
-_LONGEST_BLANK = 8  # more than this between two sentences is text that the output lacks
-_POS_NAMES = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
-_FREQUENT_WORDS = """
-    SELECT lemma, pos FROM (FROM totals UNION ALL FROM other) GROUP BY lemma, pos
-    ORDER BY bool_or(ambiguous) DESC, sum(count) DESC, lemma, pos"""
+_DIFFERENCES, _LEAST_USES_IN_EACH = 40, 5
 # The share of uses that would have to change sense, less twice its standard error.
 _DIFFERING_WORDS = f"""
     SELECT lemma, pos, sum(abs(a / all_a - b / all_b)) / 2 AS difference,
@@ -39,11 +27,9 @@ _DIFFERING_WORDS = f"""
         FROM totals FULL JOIN other USING (lemma, pos, sense_key)
         WINDOW word AS (PARTITION BY lemma, pos)
     )
-    WHERE least(all_a, all_b) >= {_LEAST_USES} GROUP BY lemma, pos HAVING beyond_chance > 1e-9
+    WHERE least(all_a, all_b) >= {_LEAST_USES_IN_EACH}
+    GROUP BY lemma, pos HAVING beyond_chance > 1e-9
     ORDER BY round(beyond_chance, 9) DESC, lemma, pos LIMIT {_DIFFERENCES}"""
-_SENSES_OF_WORDS = """
-    FROM totals SEMI JOIN (SELECT unnest($lemmas) AS lemma, unnest($kinds) AS pos)
-    USING (lemma, pos) ORDER BY sense"""
 
 
 def write_report(
@@ -53,40 +39,56 @@ def write_report(
     top: int,
     words: Sequence[str],
     lines: int,
+    by: str | None,
 ) -> int:
     """Gives the page's size. An earlier report is replaced."""
     for output in outputs:
         output.refuse_inside(page, "--output")
     corpora = [name for output in outputs for name in output.manifest["input"]["paths"]]
     path = check_destination(page, corpora, overwrite, is_report)
-    content = report(outputs, top, words, lines).encode(errors="replace")
+    content = report(outputs, top, words, lines, by).encode(errors="replace")
     storage.write_bytes(path, content)
     return len(content)
 
 
-def report(outputs: Sequence[Output], top: int, words: Sequence[str], lines: int) -> str:
-    """Shows the `top` frequent words, ambiguous ones first, and the named `words`."""
-    summaries = [survey.take_totals(output) for output in outputs]
-    first, compared = outputs[0], len(outputs) > 1
-    other = outputs[-1].table("FROM totals" if compared else "FROM totals LIMIT 0")
-    first.database.register("other", other)
-    frequent = [(row["lemma"], row["pos"]) for row in first.rows(_FREQUENT_WORDS)]
-    listed = list(dict.fromkeys([*_named(outputs, words), *frequent[: top or None]]))
-    differences = {
-        (row["lemma"], row["pos"]): row["difference"] for row in first.rows(_DIFFERING_WORDS)
-    }
-    lemmas, kinds = map(list, zip(*{*listed, *differences}, strict=True))
-    totals = [output.rows(_SENSES_OF_WORDS, lemmas=lemmas, kinds=kinds) for output in outputs]
-    excerpts = [
-        survey.take_excerpts(output, [row["sense"] for row in rows], lines)
-        for output, rows in zip(outputs, totals, strict=True)
-    ]
-    described = _describe_words(totals, excerpts)
-    return _render(
-        corpora=list(map(_describe_corpus, outputs, _names(outputs), summaries, excerpts)),
-        words=[described[word] for word in listed],
-        word_count=len(frequent),
-        differences=[described[word] | {"difference": gap} for word, gap in differences.items()],
+def report(
+    outputs: Sequence[Output], top: int, words: Sequence[str], lines: int, by: str | None = None
+) -> str:
+    """Lists the named `words`, the `top` frequent ones, and any that another section shows."""
+    fields = choose_fields(outputs, by)
+    corpora = [_describe_corpus(*pair) for pair in zip(outputs, _names(outputs), strict=True)]
+    every_word = _describe_words(outputs)
+    differences = _differences(*outputs) if len(outputs) > 1 else {}
+    samples = list(map(survey.take_samples, outputs))
+    named = list(_named(outputs, words))
+    shown = {*list(every_word)[: top or None], *differences}
+    shown.update(word for sample in samples for word in sample.words)
+    order = dict.fromkeys([*named, *(word for word in every_word if word in shown)])
+    listed = {word: every_word[word] for word in order}
+    for side, (output, field) in enumerate(zip(outputs, fields, strict=True)):
+        senses = {
+            sense["ids"][side]: word
+            for word in listed.values()
+            for sense in word["senses"]
+            if sense["counts"][side]
+        }
+        drawn = [
+            sense
+            for sense, word in senses.items()
+            if word["counts"][side] >= LEAST_USES or (word["lemma"], word["pos"]) in named
+        ]
+        corpora[side] |= _findings(
+            output,
+            survey.take_excerpts(output, samples[side], list(senses), lines),
+            take_trends(output, field, drawn) if field else None,
+            list(senses),
+        )
+    return render(
+        corpora=corpora,
+        words=listed,
+        word_count=len(every_word),
+        differences=differences,
+        index=_index(outputs, every_word, listed),
     )
 
 
@@ -114,82 +116,75 @@ def _names(outputs: Sequence[Output]) -> list[str]:
     return names
 
 
-def _describe_words(totals: list[list[Row]], excerpts: list[Excerpts]) -> dict[Entry, Row]:
-    """`counts`, `shares` and `uses` have an item for each output."""
+def _differences(first: Output, second: Output) -> dict[Entry, float]:
+    first.database.register("other", second.table("FROM totals"))
+    return {(row["lemma"], row["pos"]): row["difference"] for row in first.rows(_DIFFERING_WORDS)}
+
+
+def _describe_corpus(output: Output, name: str) -> Row:
+    manifest = output.manifest
+    return survey.take_totals(output) | {
+        "name": name,
+        "method": "a lexical-sample model" if manifest["options"]["model"] else manifest["method"],
+        "wordnet": output.lexicon.title,
+        "documents": manifest["counts"]["tagged"],
+        "tokens": manifest["counts"]["tokens"],
+        "is_partial": output.is_partial,
+    }
+
+
+def _findings(
+    output: Output, excerpts: Excerpts, trends: Trends | None, senses: Sequence[str]
+) -> Row:
+    collocates, sampled_tags = survey.take_collocates(output, senses)
+    return {
+        "excerpts": excerpts,
+        "trends": trends,
+        "collocates": collocates,
+        "sampled_tags": sampled_tags,
+        "meanings": {
+            r["sense"]: r for r in output.rows(f"FROM totals WHERE {AMONG}", senses=senses)
+        },
+    }
+
+
+def _describe_words(outputs: Sequence[Output]) -> dict[Entry, Row]:
+    """The most frequent first. `ids`, `counts` and `shares` have an item for each output."""
     found: dict[Entry, dict[str, Row]] = defaultdict(dict)
-    for side, rows in enumerate(totals):
-        for row in rows:
-            blank = {"counts": [0] * len(totals), "uses": [[]] * len(totals)}
+    sides = range(len(outputs))
+    for side, output in enumerate(outputs):
+        for row in output.rows("FROM totals"):
+            blank = {"ids": [None for _ in sides], "counts": [0 for _ in sides]}
             sense = found[row["lemma"], row["pos"]].setdefault(row["sense_key"], row | blank)
-            sense["counts"][side] = row["count"]
-            sense["uses"][side] = excerpts[side].uses.get(row["sense"], [])
+            sense["ids"][side], sense["counts"][side] = row["sense"], row["count"]
     words = {}
     for (lemma, pos), by_key in found.items():
         senses = list(by_key.values())
-        counts = [sum(sense["counts"][side] for sense in senses) for side in range(len(totals))]
+        counts = [sum(sense["counts"][side] for sense in senses) for side in sides]
         for sense in senses:
-            sense["shares"] = [
-                n / max(all_, 1) for n, all_ in zip(sense["counts"], counts, strict=True)
-            ]
+            sense["shares"] = [sense["counts"][side] / max(counts[side], 1) for side in sides]
         senses.sort(key=lambda sense: (-sum(sense["shares"]), sense["sense_key"]))
         words[lemma, pos] = {"lemma": lemma, "pos": pos, "counts": counts, "senses": senses}
-    return words
+    return dict(sorted(words.items(), key=lambda item: (-sum(item[1]["counts"]), item[0])))
 
 
-def _describe_corpus(output: Output, name: str, summary: Row, excerpts: Excerpts) -> Row:
-    shown = [*excerpts.doubts, *(row for rows in excerpts.passages for row in rows)]
-    senses = output.rows(f"FROM totals WHERE {AMONG}", senses=[row["sense"] for row in shown])
-    manifest = output.manifest
-    return summary | {
-        "name": name,
-        "method": "a lexical-sample model" if manifest["options"]["model"] else manifest["method"],
-        "documents": manifest["counts"]["tagged"],
-        "tokens": manifest["counts"]["tokens"],
-        "lacks_text": excerpts.lacks_text,
-        "passages": list(map(_joined, excerpts.passages)),
-        "doubts": excerpts.doubts,
-        "meanings": {sense["sense"]: sense for sense in senses},
-    }
-
-
-def _joined(rows: list[Row]) -> Row:
-    """A passage: each row gets the `gap` of text that comes before it."""
-    parts, end, after = [], 0, ""
-    for row in rows:
-        before = row["before"] or ""
-        missing = row["start"] - end - len(after) - len(before)
-        if missing <= 0:
-            gap = (after + before[min(-missing, len(before)) :])[: row["start"] - end]
-        else:
-            gap = after + (" " if missing <= _LONGEST_BLANK else " … ") + before
-        parts.append(row | {"gap": gap})
-        end, after = row["end"], row["after"] or ""
-    tail = re.match(r"[^.!?\n]{0,80}[.!?]\S*", after)
-    ending = tail[0] if tail else after if len(after) < _LINE_WIDTH else " …"
-    return {"doc_id": rows[0]["doc_id"], "parts": parts, "ending": ending}
-
-
-def _clipped(text: str | None, side: str) -> str:
-    text = re.sub(r"\s+", " ", text or "")
-    if len(text) <= _LINE_WIDTH:
-        return text
-    if side == "left":
-        return "…" + re.sub(r"^\S{,20} ", " ", text[-_LINE_WIDTH:])
-    return re.sub(r" \S{,20}$", " ", text[:_LINE_WIDTH]) + "…"
-
-
-def _render(**values: object) -> str:
-    folder = files(__package__)
-    assets = {kind: (folder / f"report.{kind}").read_text("utf-8") for kind in ("css", "js")}
-    script_hash = base64.b64encode(hashlib.sha256(assets["js"].encode()).digest()).decode()
-    environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    environment.filters |= {
-        "number": "{:,}".format,
-        "percent": lambda share: "<1%" if 0 < share < 0.005 else f"{share:.0%}",
-        "pos_name": lambda pos: _POS_NAMES.get(pos, ""),
-        "clipped": _clipped,
-    }
-    template = environment.from_string((folder / "report.html").read_text("utf-8"))
-    return template.render(**assets, **values, script_hash=script_hash)
+def _index(
+    outputs: Sequence[Output], words: dict[Entry, Row], listed: dict[Entry, Row]
+) -> list[list[object]]:
+    """What the search knows of each word of the corpora: its counts, forms and senses' names."""
+    forms: dict[Entry, set[str]] = defaultdict(set)
+    for output in outputs:
+        for row in survey.take_forms(output):
+            forms[row["lemma"], row["pos"]].update(row["forms"])
+    for word in listed:
+        forms[word].update(outputs[0].forms_of(*word))
+    names = ("sense_key", "synset_name", "synset")
+    return [
+        [
+            *word,
+            about["counts"],
+            sorted(forms[word] - {word[0]}),
+            [sense[name] for sense in about["senses"] for name in names if sense[name]],
+        ]
+        for word, about in words.items()
+    ]
