@@ -10,6 +10,8 @@ from scipy import sparse, special
 from sensebeam.arrays import Array
 
 SHUFFLES = 999
+# A few proportions at a time meet many shuffles, so that their terms stay in the cache.
+_BLOCK, _SHUFFLES_AT_ONCE = 16, 37
 _TAIL = 0.025
 
 
@@ -46,13 +48,25 @@ def p_values(hits: Array, trials: Array, offsets: Array) -> Array:
         return np.full(width, np.nan)
     part = hits.sum(0) / np.maximum(trials.sum(0), 1)
     residuals = hits - part * trials
-    terms = np.hstack([residuals, residuals**2, part * (1 - part) * trials])
+    terms = np.stack([residuals, residuals**2, part * (1 - part) * trials], axis=1)
+    varying = np.flatnonzero(residuals.any(0))  # the share of a word's only sense never differs
+    blocks = [varying[at : at + _BLOCK] for at in range(0, len(varying), _BLOCK)]
+    block_terms = [np.ascontiguousarray(terms[:, :, block].reshape(size, -1)) for block in blocks]
 
-    def statistic(order: Array) -> Array:
-        members = sparse.csr_array((np.ones(size), order, offsets), (len(offsets) - 1, size))
-        excess, seen, binomial = np.hsplit(members @ terms, 3)
-        return (excess**2 / np.maximum(np.maximum(seen, binomial), 1e-12)).sum(0)
+    def statistics(orders: Array) -> Array:
+        """A row for each order of the documents."""
+        ends = (offsets[1:] + size * np.arange(len(orders))[:, None]).ravel()
+        members = sparse.csr_array((np.ones(orders.size), orders.ravel(), np.append(0, ends)))
+        found = np.zeros((len(orders), width))
+        for block, own in zip(blocks, block_terms, strict=True):
+            excess, seen, binomial = np.hsplit(members @ own, 3)
+            scaled = excess**2 / np.maximum(np.maximum(seen, binomial), 1e-12)
+            found[:, block] = scaled.reshape(len(orders), -1, len(block)).sum(1)
+        return found
 
-    observed, random = statistic(np.arange(size)) * (1 - 1e-9), np.random.default_rng(0)
-    extreme = sum(statistic(random.permutation(size)) >= observed for _ in range(SHUFFLES))
-    return (np.asarray(extreme) + 1) / (SHUFFLES + 1)
+    observed = statistics(np.arange(size)[None]) * (1 - 1e-9)
+    random, extreme = np.random.default_rng(0), np.zeros(width)
+    for _ in range(SHUFFLES // _SHUFFLES_AT_ONCE):
+        orders = np.array([random.permutation(size) for _ in range(_SHUFFLES_AT_ONCE)])
+        extreme += (statistics(orders) >= observed).sum(0)
+    return (extreme + 1) / (SHUFFLES + 1)
