@@ -5,6 +5,7 @@ import io
 from collections import Counter
 from urllib.parse import unquote
 
+import pyarrow.parquet as pq
 import pytest
 from lxml import html
 from playwright.sync_api import expect
@@ -285,3 +286,14 @@ def test_only_all_is_a_hundred_percent(write, home, tmp_path):
     path = write(tagged(home, tmp_path, records, split_bytes=99_999))
     bank = html.parse(path).getroot().get_element_by_id("bank.n")
     assert [each.findtext("b") for each in bank.find_class("shares")] == [">99%", "<1%"]
+
+
+def test_collocates_come_from_a_sample_or_not_at_all(write, home, tmp_path, monkeypatch):
+    monkeypatch.setattr("sensebeam.explore.survey._COLLOCATE_TAGS", 1)
+    out = tagged(home, tmp_path, [{"text": RIVERS}] * 9, split_bytes=300, method="first-sense")
+    sample, page = pq.read_metadata(min(out.glob("part-*"))).num_rows, write(out)
+    assert sample < len(read_rows(out)) and select(page, "collocates")
+    assert f"counted in a sample of {sample} tags" in page.read_text()
+    writing = OutputOptions(lemmas=("bank",))
+    page = write(tagged(home, tmp_path / "some", writing=writing, method="first-sense"))
+    assert lemmas(page, "words") == ["bank"] and not select(page, "collocates")

@@ -200,3 +200,4 @@ def test_the_manuals_study(cli, home, tmp_path, monkeypatch):
     texts = etree.parse(tmp_path / "program.svg").xpath("//text()")
     assert {"1940", "2000"} < set(texts)
     assert any(re.match(r"program \S+ \(p = 0\.00\d\)", text) for text in texts)
+    assert 'id="union.n"' in (tmp_path / "sensebeam-report.html").read_text()

@@ -227,7 +227,7 @@ def test_input_that_has_changed_or_gone_is_noticed(view, home, tmp_path):
     assert view("counts", out, "--word", "goose")[0]["count"] == "1"
 
 
-def test_labels_of_a_model_stay_apart_by_word(view, home, tmp_path):
+def test_labels_of_a_model_stay_apart_by_word(view, cli, home, tmp_path):
     out = tagged(
         home, tmp_path, RECORDS[:1], writing=OutputOptions(with_text=True), method="first-sense"
     )
@@ -246,6 +246,8 @@ def test_labels_of_a_model_stay_apart_by_word(view, home, tmp_path):
         ("'=1", "1", "")
     }
     assert [line["text"] for line in view("concordance", out, "geese")] == ["geese"]
+    result = cli("report", out, "--output", tmp_path / "page.html", "--home", home.path)
+    assert result.exit_code == 0 and 'id="goose.n"' in (tmp_path / "page.html").read_text()
 
 
 def test_tables_for_a_terminal(cli, home, out, tmp_path):
