@@ -4,11 +4,9 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from sensebeam.errors import InputError
-from sensebeam.lines import numbered_lines
 
 SEPARATORS = "\t;,|"
 _WHOLLY_QUOTED = re.compile(r'"((?:[^"]|"")*)"').fullmatch
@@ -50,16 +48,6 @@ def find_rows(
         except csv.Error:  # a cell past the limit: the wrong separator left a quote open
             continue
     return sorted(found, key=lambda row: (row.last_line, -score(row.cells)))
-
-
-def saved_lines(path: Path) -> list[tuple[int, str]]:
-    """`numbered_lines`, in Unicode or else in the encoding of Excel's plain "CSV"."""
-    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
-        raise InputError(path, None, "is a workbook. Save it as CSV.")
-    try:
-        return list(numbered_lines(path))
-    except InputError:
-        return list(numbered_lines(path, "cp1252"))
 
 
 def every_line(numbered: Iterable[tuple[int, str]]) -> Iterator[str]:

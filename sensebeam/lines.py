@@ -122,6 +122,8 @@ def numbered_lines(path: Path, encoding: str = "utf-8") -> Iterator[tuple[int, s
 
 def saved_lines(path: Path) -> list[tuple[int, str]]:
     """`numbered_lines` of a small table, which a spreadsheet may have saved."""
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(path, None, "is a workbook. Save it as CSV.")
     try:
         return list(numbered_lines(path))
     except InputError:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from sensebeam.adaptation.corrections import NO_SENSE, Correction
 from sensebeam.adaptation.phrases import Phrase
-from sensebeam.delimited import every_line, find_rows, saved_lines, table_rows
+from sensebeam.delimited import every_line, find_rows, table_rows
 from sensebeam.errors import InputError
+from sensebeam.lines import saved_lines
 from sensebeam.wordnet.lexicon import NO_POS, POS_LETTERS, Lexicon, index_form, standard_key
 from sensebeam.wordnet.morphology import Morphology
 

@@ -10,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, group_offsets, take_runs
-from sensebeam.delimited import SEPARATORS, every_line, filled, find_rows, saved_lines, table_rows
+from sensebeam.delimited import SEPARATORS, every_line, filled, find_rows, table_rows
 from sensebeam.errors import InputError
 from sensebeam.home import Home
+from sensebeam.lines import saved_lines
 from sensebeam.options import WN30
 from sensebeam.resources.wordnets.coarse_senses import read_clusters
 from sensebeam.resources.wordnets.number_columns import with_numbers
