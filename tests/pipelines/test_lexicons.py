@@ -19,6 +19,7 @@ from sensebeam.pipelines import setup_home
 from sensebeam.tagger import Tagger
 from sensebeam.wordnet.lexicon import Lexicon
 from tests import miniature
+from tests.installs import TAGGING, command_with_only
 
 TEXT = "A river ran by a muddy bank. The geese ran fast."
 HEADER = """<?xml version="1.0" encoding="UTF-8"?>
@@ -282,3 +283,18 @@ def test_a_wordnet_in_another_language_than_it_says_is_refused(run, home, save):
 def test_a_lexicon_that_is_not_there_is_named(run):
     assert "only wn30, mini. Run `sensebeam setup" in run("tag", "a", "--lexicon", "oewn", status=1)
     assert "is no file, nor one of" in run("setup", "--lexicon", "term.csv", status=1)
+
+
+def test_a_pack_carries_lexicons_and_displaces_none(built, cli, tmp_path, save):
+    home, pack, there = built[0].path, tmp_path / "lab.pack", tmp_path / "there"
+    assert cli("pack", pack, "--home", home).exit_code == 0
+    light = command_with_only(TAGGING, tmp_path / "packages")
+    assert "is ready" in light("setup", "--from", pack, "--home", there).stderr
+    tag = ["tag", "The gosling ran by a bank.", "--lexicon=mini", "--format=jsonl", "--home"]
+    tagged = light(*tag, there)
+    assert "mini-gosling" in tagged.stdout, tagged.stderr
+    assert tagged.stdout == cli(*tag, home).stdout
+
+    own = shutil.copytree(home, tmp_path / "own")
+    assert cli("setup", "--lexicon", save("mini.csv", TERMS), "--home", own).exit_code == 0
+    assert "your lexicon 'mini'" in cli("setup", "--from", pack, "--home", own).stderr

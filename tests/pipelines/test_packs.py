@@ -180,10 +180,8 @@ def test_a_bad_pack_is_refused_and_the_home_is_left_whole(run, pack, old_home, s
 
 def test_a_pack_replaces_derived_parts_and_keeps_whole_ones(run, maker, pack, old_home):
     run(old_home, "train-models", "--method", "ssi")
-    assert (
-        "another 'graph'. Run `sensebeam train-models"
-        in run(old_home, "setup", "--from", pack).stderr
-    )
+    said = run(old_home, "setup", "--from", pack).stderr
+    assert "another 'graph'. Run `sensebeam train-models" in said
     assert old_home.is_packed("hybrid") and len(old_home.open("corpus").table("tokens"))
     run(old_home, "setup")
     assert fingerprints(old_home) == fingerprints(maker) and old_home.is_packed("hybrid")
