@@ -85,9 +85,10 @@ class _Table:
         self.references = pc.binary_join_element_wise(*(columns[n] for n in reversed(key)), "")
         columns += [pa.repeat("", len(rows))] * (len(header) - len(columns))
         columns = [pc.if_else(pc.equal(column, ""), None, column) for column in columns]
+        names = header + [""] * (len(columns) - len(header))
         named = [
             (name, column)
-            for n, (name, column) in enumerate(zip_longest(header, columns, fillvalue=""))
+            for n, (name, column) in enumerate(zip(names, columns, strict=True))
             if n not in key and (name or column.null_count < len(rows))
         ]
         if {name.lower() for name in header} >= _RESTATED:

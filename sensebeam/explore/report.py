@@ -157,7 +157,7 @@ def _describe_words(outputs: Sequence[Output]) -> dict[Entry, Row]:
             blank = {"ids": [None for _ in sides], "counts": [0 for _ in sides]}
             sense = found[row["lemma"], row["pos"]].setdefault(row["sense_key"], row | blank)
             sense["ids"][side], sense["counts"][side] = row["sense"], row["count"]
-    words = {}
+    words: dict[Entry, Row] = {}
     for (lemma, pos), by_key in found.items():
         senses = list(by_key.values())
         counts = [sum(sense["counts"][side] for sense in senses) for side in sides]

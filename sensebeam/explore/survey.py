@@ -97,7 +97,7 @@ def take_collocates(
         return {}, None
     sizes = np.array([shard["rows"] for shard in output.shards])
     shards = _spread_shards(output, math.ceil(_COLLOCATE_TAGS / sizes.mean()))
-    found = defaultdict(list)
+    found: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for row in collocates(output, Chosen(senses), top=_COLLOCATES, shards=shards).to_pylist():
         found[row["lemma"], row["pos"], row["sense_key"]].append(row)
     return dict(found), int(sizes[shards].sum()) if len(shards) < len(sizes) else None
@@ -156,7 +156,7 @@ def _passages(output: Output) -> dict[Position, str]:
     """The senses of the first rows of a few documents, from all over the corpus."""
     sizes = np.array([shard["rows"] for shard in output.shards])
     ends = np.cumsum(sizes)
-    senses = {}
+    senses: dict[Position, str] = {}
     for place in np.arange(_PASSAGES) * ends[-1] // _PASSAGES:
         shard = int(np.searchsorted(ends, place, side="right"))
         middle = int(place - ends[shard] + sizes[shard])
