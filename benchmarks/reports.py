@@ -23,7 +23,7 @@ from sensebeam.cli.options.common import home_option
 from sensebeam.home import Home
 from sensebeam.resources.corpus.files import find_corpus
 from sensebeam.resources.corpus.options import InputOptions
-from sensebeam.resources.output.folder import MANIFEST, Run, read_manifest
+from sensebeam.resources.output.folder import DOCUMENTS, MANIFEST, Run, read_manifest
 
 _TOKENS_A_SHARD = 2_000_000
 _ROWS_WITH_OWN_IDS = 10_000_000  # these shards must be written, not linked
@@ -63,12 +63,14 @@ def enlarge(sample: Path, rows: int, own_ids: bool = False) -> tuple[Path, int]:
     copies = -(-rows // receipt.rows)
     large = Path(tempfile.mkdtemp(dir=sample.parent))
     inputs, output = large / "input", Run(str(large / "output"), manifest["run"], 0)
-    for folder in (inputs, Path(output.state)):
+    for folder in (inputs, Path(output.state), Path(output.folder, DOCUMENTS)):
         folder.mkdir(parents=True)
     os.link(dataclasses.replace(output, folder=str(sample)).record, output.record)
     manifest["shards"] = []
+    (documents,) = (sample / DOCUMENTS).glob("part-*")
     for number in range(copies):
         os.link(manifest["input"]["paths"][0], inputs / f"{number:05d}.jsonl")
+        os.link(documents, Path(output.folder, DOCUMENTS, f"part-{number:05d}.pq"))
         shard = Path(output.folder, output.shard_name(number, "parquet"))
         if own_ids:
             table = pq.read_table(sample / receipt.name)

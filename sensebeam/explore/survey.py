@@ -1,6 +1,5 @@
 """What the report says of one output: its totals, lines, passages, doubts and collocates."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -25,7 +24,7 @@ DOUBTS = 50
 _PASSAGES, _PASSAGE_ROWS = 3, 80
 _WIDTH = 200
 _SAMPLED_SHARDS = 4  # which give the lines of all but rare senses
-_COLLOCATES, _COLLOCATE_TAGS = 8, 2_000_000  # of a sense, and the sample that they come from
+_COLLOCATES, _COLLOCATE_TAGS = 8, 1_000_000  # of a sense, and the sample that they come from
 _SHARD_LIMIT = 2**24
 # One scan gives it all: `lowest` holds a sense's least confidence and, in its low bits, the shard.
 _TOTALS = f"""
@@ -96,7 +95,7 @@ def take_collocates(
     if output.is_partial or not senses:
         return {}, None
     sizes = np.array([shard["rows"] for shard in output.shards])
-    shards = _spread_shards(output, math.ceil(_COLLOCATE_TAGS / sizes.mean()))
+    shards = _spread_shards(output, max(round(_COLLOCATE_TAGS / sizes.mean()), 1))
     found: dict[tuple[str, ...], list[Row]] = defaultdict(list)
     for row in collocates(output, Chosen(senses), top=_COLLOCATES, shards=shards).to_pylist():
         found[row["lemma"], row["pos"], row["sense_key"]].append(row)
