@@ -26,17 +26,17 @@ HOME, METHOD = sys.argv[1:]
 tagger, kernel = sensebeam.load(METHOD, HOME), Tagger(Home(HOME), Options(METHOD))
 
 
-def read(path: str) -> list[str]:
-    return json.loads(Path(path).read_text())
+def read(path: str, share: int) -> list[str]:
+    return json.loads(Path(path).read_text())[::share]
 
 
-def in_beam(path: str) -> Callable[[], object]:
+def in_beam(path: str, share: int) -> Callable[[], object]:
     from sensebeam.transforms import TagSenses  # before Beam, to keep it quiet  # isort: skip
     import apache_beam as beam
 
     pipeline = beam.Pipeline("FnApiRunner", argv=[])
     # Not `Create(texts)`, which spends longer compressing them than we spend tagging.
-    pipeline | beam.Create([path]) | beam.FlatMap(read) | TagSenses(METHOD, home=HOME)
+    pipeline | beam.Create([path]) | beam.FlatMap(read, share) | TagSenses(METHOD, home=HOME)
     return pipeline.run
 
 
@@ -49,10 +49,10 @@ def language() -> Any:
     return nlp
 
 
-def prepared(interface: str, path: str) -> Callable[[], object]:
-    texts = read(path)
+def prepared(interface: str, path: str, share: int = 1) -> Callable[[], object]:
+    texts = read(path, share)
     if interface == "TagSenses":
-        return in_beam(path)
+        return in_beam(path, share)
     if interface == "spaCy":
         docs = list(language().tokenizer.pipe(texts))
         return lambda: deque(language().pipe(docs), 0)
@@ -64,7 +64,9 @@ def prepared(interface: str, path: str) -> Callable[[], object]:
 
 
 for line in sys.stdin:
-    work = prepared(*json.loads(line))
+    interface, path = json.loads(line)
+    prepared(interface, path, share=10)()  # a warm-up
+    work = prepared(interface, path)
     gc.collect()
     cpu, wall = time.process_time(), time.perf_counter()
     work()

@@ -104,8 +104,8 @@ class Sample(NamedTuple):
         return cls(path, sum(len(front_end.analyse(some)) for _, some in batches(texts)))
 
 
-def in_turn(timers: Sequence[Callable[[], float]], rounds: int = 3) -> list[float]:
-    """Each one's least time, so the first round may be a warm-up."""
+def in_turn(timers: Sequence[Callable[[], float]], rounds: int) -> list[float]:
+    """Each one's least time."""
     times = [[timer() for timer in timers] for _ in range(rounds)]
     return list(map(min, zip(*times, strict=True)))
 
@@ -125,7 +125,6 @@ class CorpusRun(NamedTuple):
 def tag_corpus(checkout: Checkout, corpus: Path, sample: Sample) -> CorpusRun:
     with ExitStack() as stack, tempfile.TemporaryDirectory(dir=corpus.parent) as output:
         bare = partial(Probes.of(checkout, Options.method, 2, stack).seconds, "bare", sample.path)
-        bare()  # a warm-up
         before = bare()
         seconds = checkout.run("tag-corpus", corpus, "--output", output, "--workers", 2)
         tokens = json.loads(Path(output, "_manifest.json").read_text())["counts"]["tokens"]
@@ -139,7 +138,7 @@ def interfaces(
         probes = [Probes.of(checkout, method, 1, stack) for checkout in checkouts]
         for interface, path in paths.items():
             timers = [partial(probe.seconds, interface, sample.path) for probe in probes]
-            yield row(path, name, sample.tokens, in_turn(timers))
+            yield row(path, name, sample.tokens, in_turn(timers, 2))
 
 
 @click.command(help=__doc__)
@@ -161,13 +160,13 @@ def main(against: Path | None, against_home: Path | None, scale: float, home: Ho
 
         for name, size in {"documents": 30_000_000, "short records": 6_000_000}.items():
             corpus = write_texts(repeated(inputs[name], int(size * scale)), folder / "corpus.jsonl")
-            bare_sample = sample(name, 600_000)
+            bare_sample = sample(name, 800_000)
             runs = [tag_corpus(checkout, corpus, bare_sample) for checkout in checkouts]
             tokens, seconds = runs[0].tokens, [run.seconds for run in runs]
             rows.append(row("`tag-corpus`, two workers", name, tokens, seconds))
             ratios = (run.seconds * run.bare_rate / tokens for run in runs)
             costs.append([name, *(round(100 * (ratio - 1)) for ratio in ratios)])
-            rows += interfaces(checkouts, Options.method, INTERFACES, name, sample(name, 200_000))
+            rows += interfaces(checkouts, Options.method, INTERFACES, name, sample(name, 300_000))
         if able := list(takewhile(lambda each: Home(each.home).has("encoder"), checkouts)):
             paths = {"bare": "Bare `neural`"}
             rows += interfaces(able, "neural", paths, "documents", sample("documents", 25_000))
