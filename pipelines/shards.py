@@ -89,7 +89,7 @@ def _tag(
         documents_writer(listing, kept) as write_documents,
     ):
         for analysed in analyse_documents(tagger, documents, set_aside):
-            tags = tag(tagger, analysed, job.writing.lemmas)
+            tags = tag(tagger, analysed, job.writing.lemmas, coded=job.writing.format == "parquet")
             write(analysed, tags)
             write_documents(analysed)
             counts.update(

@@ -78,10 +78,12 @@ def _batches(
         yield held
 
 
-def tag(tagger: Tagger, analysed: Analysed, lemmas: tuple[str, ...]) -> pa.Table:
+def tag(
+    tagger: Tagger, analysed: Analysed, lemmas: tuple[str, ...], coded: bool = False
+) -> pa.Table:
     """The tagger's table. With `lemmas`, only their rows."""
     if not lemmas:
-        return tagger.tag_batch(analysed.batch)
+        return tagger.tag_batch(analysed.batch, coded)
     pos = np.arange(NO_POS).repeat(len(lemmas))
     entries = tagger.lexicon.find_entries(pa.array(lemmas * NO_POS), pos)
     tags = tagger.tag_batch(replace(analysed.batch, asked=entries[entries >= 0]))

@@ -2,7 +2,7 @@
 
 import pkgutil
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -56,10 +56,10 @@ class Tagger:
             tables, self._domain_fingerprint["domain"] = read_domain(Path(options.domain))
             self._domain = Domain(tables, self.lexicon)
             self.method = self._domain.adapt(self.method)
-        if isinstance(self.method, OwnSenses):
-            self._describe, self.inventories = self.method.describe, self.method.inventories
+        self._own_senses = self.method if isinstance(self.method, OwnSenses) else None
+        if self._own_senses:
+            self.inventories = self._own_senses.inventories
         else:
-            self._describe = partial(_describe_senses, self.lexicon)
             self.inventories = open_inventories(options.inventories, home, self.lexicon)
         if options.min_confidence and not self.method.calibrated:
             raise SensebeamError(
@@ -102,21 +102,24 @@ class Tagger:
             return scores
         return scores * batch.certainty[batch.candidate_token]
 
-    def tag_batch(self, batch: Batch) -> pa.Table:
-        """One row per tagged word, in text order; with `top_k`, one per ranked sense."""
-        rows = self._rows(batch)
-        if not self.options.parts:
-            return rows
-        return with_parts(
-            rows, batch, self._rows(batch.parts.batch) if batch.parts else None, self.lexicon
-        )
+    def tag_batch(self, batch: Batch, coded: bool = False) -> pa.Table:
+        """One row per tagged word, in text order; with `top_k`, one per ranked sense.
 
-    def _rows(self, batch: Batch) -> pa.Table:
+        With `coded`, a column of strings may be a dictionary array over a column of the lexicon.
+        """
+        if not self.options.parts:
+            return self._rows(batch, coded)
+        apart = self._rows(batch.parts.batch) if batch.parts else None
+        return with_parts(self._rows(batch), batch, apart, self.lexicon)
+
+    def _rows(self, batch: Batch, coded: bool = False) -> pa.Table:
         batch, scores = self.read(batch)
         scores = self.confidences(batch, scores)
-        return self.table(batch, scores, *self._choose(batch, scores))
+        return self.table(batch, scores, *self._choose(batch, scores), coded)
 
-    def table(self, batch: Batch, scores: Array, chosen: Array, rank: Array | None) -> pa.Table:
+    def table(
+        self, batch: Batch, scores: Array, chosen: Array, rank: Array | None, coded: bool = False
+    ) -> pa.Table:
         """A row for each chosen candidate. `rank` is None where a word has one row."""
         token = batch.candidate_token[chosen]
         sentence = batch.token_sentence[token]
@@ -130,7 +133,11 @@ class Tagger:
             "start": pa.array(batch.start[token]),
             "end": pa.array(batch.end[token]),
             "text": take(batch.text, tokens),
-            **self._describe(batch, chosen),
+            **(
+                self._own_senses.describe(batch, chosen)
+                if self._own_senses
+                else _describe_senses(self.lexicon, batch.candidates[chosen], coded)
+            ),
             "confidence": pa.array(scores[chosen])
             if calibrated
             else pa.nulls(len(chosen), pa.float32()),
@@ -166,13 +173,15 @@ class Tagger:
         return chosen, rank if self.options.ranked else None
 
 
-def _describe_senses(lexicon: Lexicon, batch: Batch, chosen: Array) -> dict[str, pa.Array]:
-    sense = batch.candidates[chosen]
+def _describe_senses(lexicon: Lexicon, sense: Array, coded: bool) -> dict[str, pa.Array]:
+    def pick(values: pa.Array, at: pa.Array) -> pa.Array:
+        return pa.DictionaryArray.from_arrays(at, values) if coded else take(values, at)
+
     entry, synsets = lexicon.sense_entry[sense], pa.array(lexicon.sense_synset[sense])
     return {
-        "lemma": take(lexicon.entry_lemma, pa.array(entry)),
+        "lemma": pick(lexicon.entry_lemma, pa.array(entry)),
         "pos": pos_letters(lexicon.entry_pos[entry]),
-        "sense_key": take(lexicon.sense_key, pa.array(sense)),
-        "synset": take(lexicon.synset_id, synsets),
-        "synset_name": take(lexicon.synset_name, synsets),
+        "sense_key": pick(lexicon.sense_key, pa.array(sense)),
+        "synset": pick(lexicon.synset_id, synsets),
+        "synset_name": pick(lexicon.synset_name, synsets),
     }

@@ -40,9 +40,14 @@ def sentence_spans(analysed: Analysed, sentences: Array) -> tuple[list[str], Arr
 def row_tables(
     analysed: Analysed, tags: pa.Table, schema: pa.Schema, with_text: bool
 ) -> Iterator[pa.Table]:
-    """Tables of bounded size, since a long sentence or kept value is repeated in many rows."""
+    """Tables of bounded size, since a long sentence or kept value is repeated in many rows.
+
+    The tagger's coded columns stay so.
+    """
     documents, document = analysed.documents, tags["document"].to_numpy()
     own = tags.drop_columns(["document", "token"])
+    coded = {field.name: field for field in own.schema if pa.types.is_dictionary(field.type)}
+    schema = pa.schema([coded.get(field.name, field) for field in schema])
     # Each of the other columns, as its distinct values and each row's index in them.
     repeated = [(pa.array([each.id for each in documents], pa.string()), document)]
     if with_text:

@@ -7,15 +7,14 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from sensebeam.documents import Analysed
 from sensebeam.resources.output import token_lines
 from sensebeam.resources.output.options import OutputOptions
-from sensebeam.resources.output.rows import TABLE_BYTES, row_tables
+from sensebeam.resources.output.parquet import parquet_writer
+from sensebeam.resources.output.rows import row_tables
 
 Write = Callable[[Analysed, pa.Table], None]
-_OFFSETS = ("sentence", "start", "end")
 
 
 @contextlib.contextmanager
@@ -26,7 +25,9 @@ def shard_writer(stream: IO[bytes], writing: OutputOptions, schema: pa.Schema) -
         lines: Any = conllu if writing.format == "conllu" else token_lines.vertical
         yield lambda analysed, tags: _write_strings(stream, lines(analysed, tags, schema))
         return
-    with (_parquet if writing.format == "parquet" else _json_lines)(stream, schema) as write_rows:
+    with (parquet_writer if writing.format == "parquet" else _json_lines)(
+        stream, schema
+    ) as write_rows:
 
         def write(analysed: Analysed, tags: pa.Table) -> None:
             for rows in row_tables(analysed, tags, schema, writing.with_text):
@@ -49,7 +50,7 @@ def documents_writer(
         values = ([each.kept[position] for each in documents] for position in range(len(kept)))
         write_rows(pa.table([[each.id for each in documents], tokens, *values], schema=schema))
 
-    with _parquet(stream, schema) as write_rows:
+    with parquet_writer(stream, schema) as write_rows:
         yield write
 
 
@@ -59,33 +60,6 @@ def _write_strings(stream: IO[bytes], strings: pa.StringArray) -> None:
         _, offsets, data = strings.buffers()
         bounds = np.frombuffer(offsets, np.int32, len(strings) + 1, 4 * strings.offset)
         stream.write(memoryview(data)[bounds[0] : bounds[-1]])
-
-
-@contextlib.contextmanager
-def _parquet(stream: IO[bytes], schema: pa.Schema) -> Iterator[Callable[[pa.Table], None]]:
-    held: list[pa.Table] = []
-
-    def flush() -> None:
-        writer.write_table(pa.concat_tables(held))
-        held.clear()
-
-    def write(rows: pa.Table) -> None:
-        held.append(rows)
-        if sum(table.nbytes for table in held) >= TABLE_BYTES:
-            flush()
-
-    with pq.ParquetWriter(
-        stream,
-        schema,
-        compression="zstd",
-        write_batch_size=1 << 14,
-        write_statistics=["doc_id"],  # the other columns span all their values in every group
-        use_dictionary=[name for name in schema.names if name not in (*_OFFSETS, "confidence")],
-        column_encoding=dict.fromkeys(_OFFSETS, "DELTA_BINARY_PACKED"),
-    ) as writer:
-        yield write
-        if held:
-            flush()
 
 
 @contextlib.contextmanager
