@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sensebeam.arrays import best_in_runs, offsets_of
+from sensebeam.arrays import best_in_runs, offsets_of, take_runs
 from sensebeam.graph.weights import HEAVIEST
 from sensebeam.methods.ssi.documents import LONGEST_SENTENCE, MOST_CARRIED, score_documents
 from sensebeam.methods.ssi.exhaustive import CEILING, cheapest_assignment
@@ -52,6 +52,16 @@ def test_choices_equal_the_thesiss_algorithms_and_brute_force(graph, budget, see
         random.integers(1, 2 * graph.weight.max() + 1, len(synset)),
         graph.weight[synset],
     )
+    if random.random() < 0.5:  # a few words, used again and again
+        used = random.integers(0, 3, sentence_words[-1]) % max(sentence_words[-1], 1)
+        candidates = take_runs(word_candidates, used)[0]
+        own = take_runs(members, candidates)[0]
+        word_candidates = offsets_of(np.diff(word_candidates)[used])
+        members, synset, last_step = (
+            offsets_of(np.diff(members)[candidates]),
+            synset[own],
+            last_step[own],
+        )
     words = WordSenses(word_candidates, members, synset, last_step - graph.weight[synset])
     rows = plain_ssi.dijkstra_rows(*graph)
     clusters = [range(*cluster) for cluster in pairwise(members)]

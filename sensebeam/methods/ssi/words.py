@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensebeam.arrays import Array, kernel
+from sensebeam.arrays import Array, inlined, kernel
 from sensebeam.graph.index import UNREACHABLE, Index, Scratch, distances_from
 
 
@@ -28,6 +28,22 @@ class TargetRows(NamedTuple):
     surcharge: Array
     reach: Array  # working space
     distance: Array  # what `measure` found; the same in all the rows of a candidate
+
+
+@inlined
+def alike(words: WordSenses, one: int, other: int, count: int) -> bool:
+    """Whether `count` candidates from each of these on lie at the same distances, pair by pair."""
+    members = words.candidate_members
+    shift = members[other] - members[one]
+    for at in range(count):
+        if members[other + at + 1] - members[one + at + 1] != shift:
+            return False
+        for own in range(members[one + at], members[one + at + 1]):
+            if words.synset[own] != words.synset[own + shift]:
+                return False
+            if words.surcharge[own] != words.surcharge[own + shift]:
+                return False
+    return True
 
 
 @kernel
