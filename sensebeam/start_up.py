@@ -37,6 +37,11 @@ def importing(without: tuple[str, ...] = ()) -> Iterator[None]:
             gc.enable()
 
 
+def collect_seldom() -> None:
+    """For a command that compiles, or an eighth of numba's time goes on collecting garbage."""
+    gc.set_threshold(200_000)
+
+
 def start_numba() -> None:
     """Its first kernel has numba import scipy.linalg, only to learn whether there is a BLAS."""
     with importing(without=("scipy.linalg",)):

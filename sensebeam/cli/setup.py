@@ -42,7 +42,9 @@ def command(
     from sensebeam.pipelines.install_pack import install_pack, is_sound_and_packed
     from sensebeam.precompile import compile_kernels
     from sensebeam.progress import say
+    from sensebeam.start_up import collect_seldom
 
+    collect_seldom()
     if extends and not lexicon:
         raise click.UsageError("--extends needs a table, given as --lexicon FILE.")
     if pack is not None:

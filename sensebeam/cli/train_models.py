@@ -39,7 +39,9 @@ def command(methods: tuple[str, ...], **settings: Any) -> None:
     """Train the methods' models on SemCor. What is current is not trained again."""
     from sensebeam.pipelines.train_models import train_models, training_job
     from sensebeam.progress import say
+    from sensebeam.start_up import collect_seldom
 
+    collect_seldom()
     job = training_job(**settings)
     train_models(job, methods)
     say(f"The models in {job.home.path} are current.")
