@@ -9,6 +9,7 @@ import numba
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numba.extending import register_jitable
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
@@ -21,6 +22,8 @@ _NO_CACHE = (
 
 
 def _compiler(**settings: Any) -> _Compiler:
+    settings |= {"nogil": True, "no_cfunc_wrapper": True}  # an entry for C would slow compiling
+
     def compile_lazily(function: Callable[..., Any]) -> Callable[..., Any]:
         try:
             return numba.njit(cache=True, **settings)(function)
@@ -34,18 +37,18 @@ def _compiler(**settings: Any) -> _Compiler:
 
 
 # For every hot loop: compiled once per install, and without the GIL so that threads scale.
-kernel = _compiler(nogil=True)
+kernel = _compiler()
 # Lets sums run in SIMD lanes, in a fixed order. Unless it is inlined, a caller runs one copy of it
 # when just compiled and another when loaded from the cache, and the two can round differently.
 simd_kernel = _compiler(
-    nogil=True,
     fastmath={"reassoc", "contract", "nsz", "arcp"},
     error_model="numpy",
     forceinline=True,
 )
 # For what kernels call per token. It allocates nothing, so its arrays need no reference counts.
 # numba has no public switch for that, so pyproject.toml bounds its version.
-inlined: _Compiler = numba.njit(_nrt=False, forceinline=True)  # type: ignore[call-overload]
+# Python calls it as plain Python, whose integers do not wrap.
+inlined: _Compiler = register_jitable(_nrt=False, forceinline=True, no_cfunc_wrapper=True)
 
 
 def offsets_of(lengths: Array) -> Array:
@@ -127,6 +130,20 @@ def softmax_in_runs(scores: Array, offsets: Array) -> Array:
     lengths = np.diff(offsets)
     raised = np.exp(scores - np.repeat(np.maximum.reduceat(scores, offsets[:-1]), lengths))
     return raised / np.repeat(np.add.reduceat(raised, offsets[:-1]), lengths)
+
+
+@inlined
+def softmax(chances: Array, scores: Array, first: int, end: int) -> float:
+    """Writes one run's probabilities, and gives the log of the sum of its scores' exponentials."""
+    best, total = scores[first], np.float32(0)
+    for row in range(first + 1, end):
+        best = max(best, scores[row])
+    for row in range(first, end):
+        chances[row] = np.exp(scores[row] - best)
+        total += chances[row]
+    for row in range(first, end):
+        chances[row] *= np.float32(1) / total
+    return best + np.log(total)
 
 
 def unit(vectors: Array) -> Array:

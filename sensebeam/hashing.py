@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from sensebeam.arrays import Array, inlined, kernel
+from sensebeam.simd import AHEAD, prefetch
 
 ABSENT = 0  # a key table's rows count from 1, so that row 0 can describe an unknown key
 EMPTY_KEY = _SPREAD = 0x2545F4914F6CDD1D
@@ -92,9 +93,16 @@ def look_up(known: Array, values: Array) -> Array:
 
 
 @inlined
+def _first_slot(table: Array, key: int) -> tuple[int, int]:
+    """Where the search for a key starts, and the 32 bits that tell it from the keys around."""
+    spread = (key ^ key >> 32) * _SPREAD
+    return spread >> 40 & (len(table) - 1), np.int32(spread ^ key >> 33)  # type: ignore[return-value]
+
+
+@inlined
 def _slot(table: Array, key: int) -> int:
-    slot = ((key * _SPREAD) >> 33) & (len(table) - 1)
-    while table[slot, 1] != ABSENT and table[slot, 0] != key:
+    slot, check = _first_slot(table, key)
+    while table[slot, 1] != ABSENT and table[slot, 0] != check:
         slot = (slot + 1) & (len(table) - 1)
     return slot
 
@@ -105,13 +113,26 @@ def find_row(table: Array, key: int) -> int:
 
 
 @kernel
+def find_rows(table: Array, keys: Array) -> Array:
+    """`find_row` for each, several times as fast in a large table."""
+    rows = np.empty(len(keys), np.int32)
+    for at in range(len(keys)):
+        prefetch(table, _first_slot(table, keys[min(at + 4 * AHEAD, len(keys) - 1)])[0], 1)
+        rows[at] = find_row(table, keys[at])
+    return rows
+
+
+@kernel
 def key_table(keys: Array) -> Array:
-    """A hash table for kernels, in one array. It gives row n + 1 for the distinct `keys[n]`."""
+    """A hash table for kernels, in one array. It gives row n + 1 for the distinct `keys[n]`.
+
+    About one other key in a billion is taken for one of them.
+    """
     size = 2
-    while size < 2 * len(keys):
+    while size < 1.5 * len(keys) + 1:
         size *= 2
-    table = np.zeros((size, 2), np.int64)
-    for row, key in enumerate(keys):
-        slot = _slot(table, key)
-        table[slot, 0], table[slot, 1] = key, row + 1
+    table = np.zeros((size, 2), np.int32)
+    for row in range(len(keys)):
+        slot = _slot(table, keys[row])
+        table[slot, 0], table[slot, 1] = _first_slot(table, keys[row])[1], row + 1
     return table

@@ -29,7 +29,7 @@ PARTS = {
     "graph": PartSpec(1, "sensebeam build-graph", not_for_tagging=("*.parquet",)),
     "corpus": PartSpec(1, "sensebeam train-models", not_for_tagging=("*",)),
     "frequencies": PartSpec(1, "sensebeam train-models"),
-    "front-end": PartSpec(2, "sensebeam train-models"),
+    "front-end": PartSpec(3, "sensebeam train-models"),
     "new-senses": PartSpec(1, "sensebeam setup"),
     "frames": PartSpec(1, "sensebeam train-models --method scf", not_for_tagging=("*",)),
     **{name: part for method in method_specs().values() for name, part in method.parts.items()},

@@ -12,4 +12,4 @@ def compile_kernels(home: Home, method: str) -> None:
     options = Options(method)
     if options.spec.train and not options.slow:
         with suppress(NotBuiltError):  # it was trained for other options than the defaults
-            Tagger(home, options).tag_texts(["The dog barks."])
+            Tagger(home, options).tag_texts(["Lincoln barks."])  # a person has a kernel too

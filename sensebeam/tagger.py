@@ -40,6 +40,14 @@ def load_method(home: Home, lexicon: Lexicon, options: Options) -> Method:
     return Bridged(load(home.root, wn30, options), lexicon, wn30, NewSenses.open(home))
 
 
+def _keep_freed_memory() -> None:
+    """Or glibc returns each batch's arrays to the system, which is slow to hand them out again.
+
+    It keeps up to twice the largest block, under 32 MB, that it has freed: see mallopt(3).
+    """
+    np.empty(31 << 20, np.uint8)
+
+
 class Tagger:
     """Its tables have the output's columns, but `document` (an index) in place of `doc_id`.
 
@@ -49,6 +57,7 @@ class Tagger:
     def __init__(self, home: Home, options: Options) -> None:
         self.home = home = home.select(options.lexicon, options.language)
         self.options = options
+        _keep_freed_memory()
         self.lexicon = Lexicon(home)
         self.method = load_method(home, self.lexicon, options)
         self._domain, self._domain_fingerprint = None, {}
@@ -100,7 +109,7 @@ class Tagger:
         """A calibrated method's probabilities, times the chance that the word was read rightly."""
         if batch.certainty is None or not self.method.calibrated:
             return scores
-        return scores * batch.certainty[batch.candidate_token]
+        return scores * batch.certainty.take(batch.candidate_token)
 
     def tag_batch(self, batch: Batch, coded: bool = False) -> pa.Table:
         """One row per tagged word, in text order; with `top_k`, one per ranked sense.

@@ -2,11 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
+from functools import partial
 
 import numpy as np
 
+from sensebeam.hashing import find_row
 from sensebeam.methods.hybrid import clues, discourse, relatedness, vectors, window
+from sensebeam.methods.hybrid.neighbours import AUXILIARY
 from sensebeam.wordnet.lexicon import NOUN, VERB
+from tests.compiled import compiled
 
 
 def senses_of(text, token):
@@ -35,13 +39,15 @@ def neighbours(text, token, reach):
     ]
 
 
-def cosines(text, token, tables, salience):
-    def vector(other):
-        senses, entry = senses_of(text, other), text.entry[other]
-        if len(senses) == 1 and text.entry_senses[entry + 1] - text.entry_senses[entry] > 1:
-            return tables.gloss[tables.synset_row[text.sense_synset[senses[0]]]] * salience[entry]
-        return tables.entry[entry] * salience[entry]
+def meaning(text, token, tables, salience):
+    senses, entry = senses_of(text, token), text.entry[token]
+    if len(senses) == 1 and text.entry_senses[entry + 1] - text.entry_senses[entry] > 1:
+        return tables.gloss[tables.synset_row[text.sense_synset[senses[0]]]] * salience[entry]
+    return tables.entry[entry] * salience[entry]
 
+
+def cosines(text, token, tables, salience):
+    vector = partial(meaning, text, tables=tables, salience=salience)
     zero = np.zeros(tables.entry.shape[1])
     near = neighbours(text, token, vectors.NEAR_REACH)
     sums = [
@@ -64,31 +70,31 @@ def window_scores(text, token, known):
     form_step, neighbour_step, synset_step = network.steps
 
     def topic(tokens):
-        entries = [entry for entry in text.entry[list(tokens)] if entry >= 0]
-        total = salience[entries] @ known.vectors.entry[entries, : window.WIDTH]
+        words = [at for at in tokens if text.entry[at] >= 0]
+        total = sum(meaning(text, at, known.vectors, salience) for at in words)[: window.WIDTH]
         return np.rint(total / math.sqrt(1 + total @ total) / vectors.STEP).clip(-127, 127)
 
     layer = vectors.STEP * topic(sentence) @ network.topic[0]
     layer += vectors.STEP * topic(range(len(text.entry))) @ network.topic[1]
-    frequent = {form: row for form, row in network.form_table.tolist() if row}
     for place, at in enumerate(range(token - 2, token + 4)):
         if at not in sentence:
             row = 0
-        elif text.form[at] in frequent:
-            row = window.RARE_FORMS + frequent[text.form[at]]
+        elif frequent := compiled(find_row)(network.form_table, text.form[at]):
+            row = window.RARE_FORMS + frequent
         else:
             row = 1 + 2 * text.pos[at] + text.capitalised[at]
         layer += form_step * network.form[row, place]
     content = [
         at
         for at in sentence
-        if text.entry[at] >= 0 and known.clues.entry_class[text.entry[at]] != clues.AUXILIARY
+        if text.entry[at] >= 0 and known.clues.entry_class[text.entry[at]] != AUXILIARY
     ]
     nouns = [at for at in sentence if token < at <= token + 5 and text.pos[at] == NOUN]
     left, right = [at for at in content if at < token], [at for at in content if at > token]
     for role, found in enumerate([left[::-1][:2], right[:2], nouns[:1]]):
         for entry, weight in zip(text.entry[found], (1, 0.5), strict=False):
-            layer += weight * neighbour_step * network.neighbour[entry, role] * (entry >= 0)
+            term = network.neighbour[network.entry_row[entry], role]
+            layer += weight * neighbour_step * term * (entry >= 0)
     rows = known.vectors.synset_row[text.sense_synset[senses_of(text, token)]]
     return synset_step * network.synset[rows] @ np.maximum(layer, 0)[:, None]
 
@@ -98,7 +104,7 @@ def likely_senses(text, token, probability):
     return [(text.sense_synset[s], probability[s] if len(senses) > 1 else 1) for s in senses]
 
 
-def pagerank(text, token, tables, priors):
+def pagerank(text, token, tables, synset_row, priors):
     mass = Counter()
     for other in evidence(text, token, range(len(text.entry))):
         for synset, chance in likely_senses(text, other, priors.probability):
@@ -106,8 +112,8 @@ def pagerank(text, token, tables, priors):
             mass[synset] += int(share * relatedness.WHOLE) / relatedness.WHOLE
     found = []
     for synset in text.sense_synset[senses_of(text, token)]:
-        kept = range(*tables.offsets[synset : synset + 2])
-        total = sum(tables.value[at] * mass[tables.synset[at]] for at in kept)
+        ties = np.divmod(tables.ties[synset_row[synset]], 4096)
+        total = sum(rank / 4095 * mass[other] for other, rank in zip(*ties, strict=True))
         found.append([math.log(total * 1000 / (len(text.entry) + 100) + relatedness.FLOOR)])
     return found
 
@@ -126,18 +132,12 @@ def links(text, token, tables, probability, kinds):
     return found
 
 
-def clue_ratios(text, token, tables, probability):
-    first = text.entry_senses[text.entry[token]]
-    columns = []
-    for key in clues.clue_keys(text, np.array([token]), tables.entry_class)[0].tolist():
-        stored = range(*tables.key.searchsorted([key, key + 256]))
-        count = {first + tables.key[at] - key: tables.seen[at] for at in stored}
-        total = sum(count.values()) + clues.SMOOTHING
-        smoothed = [
-            (count.get(sense, 0) + clues.SMOOTHING * probability[sense]) / total
-            for sense in senses_of(text, token)
-        ]
-        columns.append(np.log(smoothed / probability[senses_of(text, token)]))
+def clue_ratios(text, token, hashes, counts, probability):
+    """`counts` has a Counter of senses for each hash."""
+    senses, columns = senses_of(text, token), []
+    for count in (counts[each] for each in hashes):
+        seen = np.array([count[sense] for sense in senses]) + clues.SMOOTHING * probability[senses]
+        columns.append(np.log(seen / (count.total() + clues.SMOOTHING) / probability[senses]))
     return np.transpose(columns)
 
 

@@ -87,6 +87,10 @@ def code_points(text: str) -> Array:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.int32)
 
 
+def text_of(codes: Array) -> str:
+    return codes.tobytes().decode("utf-32-le", "surrogatepass")
+
+
 @kernel
 def _keys(codes: Array, offsets: Array) -> Array:
     keys = np.empty(len(offsets) - 1, np.int64)
@@ -104,9 +108,9 @@ def lengths_of(strings: Iterable[str]) -> Array:
 
 
 @kernel
-def _encode(codes: Array, start: Array, end: Array) -> tuple[Array, Array]:
+def _encode(codes: Array, start: Array, end: Array, data: Array) -> Array:
+    """Writes the spans' UTF-8 to `data`, and gives its offsets."""
     offsets = np.zeros(len(start) + 1, np.int32)
-    data = np.empty(4 * (end - start).sum(), np.uint8)
     size = 0
     for span in range(len(start)):
         for position in range(start[span], end[span]):
@@ -117,10 +121,12 @@ def _encode(codes: Array, start: Array, end: Array) -> tuple[Array, Array]:
                 data[size + byte] = 0x80 | (code >> 6 * (tail - byte)) & 0x3F
             size += tail + 1
         offsets[span + 1] = size
-    return offsets, data[:size].copy()
+    return offsets
 
 
 def strings_of(codes: Array, start: Array, end: Array) -> pa.StringArray:
     """The spans as Arrow strings, with no Python string made on the way."""
-    offsets, data = _encode(codes, start, end)
-    return pa.StringArray.from_buffers(len(start), pa.py_buffer(offsets), pa.py_buffer(data))
+    data = np.empty(4 * (end - start).sum(), np.uint8)
+    offsets = _encode(codes, start, end, data)
+    buffers = map(pa.py_buffer, (offsets, data[: offsets[-1]].copy()))
+    return pa.StringArray.from_buffers(len(start), *buffers)

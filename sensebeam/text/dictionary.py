@@ -17,8 +17,9 @@ from sensebeam.text.characters import key_of
  SPELT_FROM, SPELT_TO, SPELT_WHERE) = range(10)  # fmt: skip
 # Columns of `readings`. CLASSES says which senses a reading stands for, and RIVAL whether the
 # entry has a second reading for the others. A LITERAL compound is the same kind of thing as its
-# last word.
-ENTRY, POS, INFLECTION, CLASSES, RIVAL, HYPHENATED, POLYSEMY, LEXFILE, LITERAL = range(9)
+# last word. The last two hash the entry's lemma, so that models suit any English lexicon.
+(POS, INFLECTION, CLASSES, RIVAL, HYPHENATED, POLYSEMY, LEXFILE, LITERAL, LEMMA_HIGH,
+ LEMMA_LOW) = range(10)  # fmt: skip
 NO_READING = -1
 ONLY_A_NAME = 1 << 24  # the bit of a SUMMARY for a reading with no common sense
 # The classes of senses, as bits. A PROPER noun has a capital but is no individual: "Monday".
@@ -56,7 +57,8 @@ ROLE_WORDS = {
 class Dictionary(NamedTuple):
     table: Array  # from a key to a row of `forms`
     forms: Array
-    readings: Array
+    readings: Array  # int16
+    reading_entry: Array
     sense_classes: Array
     spelt: Array  # code points
 
@@ -66,15 +68,9 @@ def find_form(table: Array, codes: Array, start: int, end: int, closed: bool) ->
     return find_row(table, key_of(codes, start, end, np.int64(EMPTY_KEY), closed))
 
 
-@kernel
-def entries_of(chosen: Array, readings: Array) -> tuple[Array, Array]:
-    """Each reading's entry, or -1, and the classes of the senses that it stands for."""
-    entry, classes = np.full(len(chosen), -1, np.int32), np.zeros(len(chosen), np.int32)
-    for token, reading in enumerate(chosen):
-        if reading != NO_READING:
-            entry[token] = readings[reading, ENTRY]
-            classes[token] = readings[reading, CLASSES] & ANY_CLASS
-    return entry, classes
+def entries_of(chosen: Array, dictionary: Dictionary) -> Array:
+    """Each reading's entry, or -1."""
+    return np.where(chosen == NO_READING, -1, dictionary.reading_entry[chosen])
 
 
 @kernel

@@ -24,6 +24,7 @@ from sensebeam.text.dictionary import (
     candidates_of,
     entries_of,
 )
+from sensebeam.text.dictionary import CLASSES as READING_CLASSES
 from sensebeam.text.given_tokens import Tokenised, column, table_tokens, user_tokens
 from sensebeam.text.people import identify_people
 from sensebeam.text.pos_tagger import PosModel
@@ -187,7 +188,7 @@ class FrontEnd:
         pos, frame = rows[r.CHOSEN_POS].astype(np.int8), np.full(len(first), NO_FRAME, np.int8)
         if parse and len(first):
             frame = _on_verbs(parse.frames(np.repeat(first, last - first + 1))[first], pos)
-        entry, person = entries_of(rows[READING], dictionary.readings)[0], None
+        entry, person = entries_of(rows[READING], dictionary), None
         if (classes & A_PERSON).any():
             documents = chosen.sentence_tokens[tokens.document_sentences]
             senses = lexicon.entry_senses, lexicon.sense_synset, dictionary.sense_classes
@@ -252,7 +253,9 @@ class FrontEnd:
         return replace(batch, parts=Parts(self._batch(texts, tokens, words.parts), whole))
 
     def _second_readings(self, batch: Batch, words: _Words) -> SecondReadings:
-        entry, classes = entries_of(words.second, self._models.tagger.dictionary.readings)
+        dictionary = self._models.tagger.dictionary
+        entry = entries_of(words.second, dictionary)
+        classes = dictionary.readings[words.second, READING_CLASSES] & np.int32(ANY_CLASS)
         pos, frame = self._lexicon.entry_pos[entry], np.full(len(entry), NO_FRAME, np.int8)
         second = replace(batch, pos=pos, frame=frame, **self._senses(entry, classes))
         return SecondReadings(second, np.where(entry < 0, np.inf, words.lead))

@@ -43,6 +43,21 @@ def _weight(words: Array, chances: Array, token: int, first: int, stop: int) -> 
     return 1.0 if words[token, w.SHAPE] & w.CASE_BITS >= w.CAPITAL else _UNTOLD_WEIGHT
 
 
+@inlined
+def _elect(kinds: Array, named: Array, first: int, stop: int, votes: Array) -> None:
+    """Gives a name's tokens the kind with most votes, and clears those."""
+    best, total = 0, np.float32(0)
+    for kind in range(NAME_KINDS):
+        best = kind if votes[kind] > votes[best] else best
+        total += votes[kind]
+    person = votes[PERSON] / total
+    for token in range(first, stop):
+        kinds[token] = best
+        named[token] *= person if best == PERSON else 1 - person
+    for kind in range(NAME_KINDS):
+        votes[kind] = 0
+
+
 @kernel
 def find_names(
     words: Array, sentence_tokens: Array, tags: Array, own: Array, barred: Array
@@ -81,8 +96,8 @@ def find_names(
                             share * (sums[use, kind] - weight * own[token, kind]) / others
                         )
                 if ordinary and weight and words[token, w.SHAPE] & w.CASE_BITS == w.CASELESS:
-                    chances[:] = 0
-                    chances[NOT_NAME] = 1
+                    for kind in range(NAME_KINDS):
+                        chances[kind] = kind == NOT_NAME
                 if words[token, w.ROLE] != d.TITLE and _follows_title(words, tags, token, first):
                     chances[NOT_NAME], chances[PERSON] = 0, 1
                 named[token] = 1 - chances[NOT_NAME]
@@ -91,10 +106,7 @@ def find_names(
                         votes[kind] += chances[kind]
                     continue
             if begun < token:
-                kinds[begun:token] = votes.argmax()
-                person = votes[PERSON] / votes.sum()
-                named[begun:token] *= person if kinds[begun] == PERSON else 1 - person
-                votes[:] = 0
+                _elect(kinds, named, begun, token, votes)
             begun = token + 1
     return kinds, named
 

@@ -38,9 +38,9 @@ def split_verb(text: Tagged, dictionary: Dictionary, token: int, stop: int) -> t
         return NO_READING, -1  # "took the book off the shelf"
     after_pronoun = particle == token + 2 and tags[token + 1] == PRP
     if tags[particle] == RP or (after_pronoun and tags[particle] == RB):
-        key = key_of(text.codes, text.start[token], text.end[token], np.int64(EMPTY_KEY), False)
-        key = key_of(
-            text.codes, text.start[particle], text.end[particle], extend_key(key, 32), False
-        )
+        verb = np.int64(text.start[token]), np.int64(text.end[token])
+        after = np.int64(text.start[particle]), np.int64(text.end[particle])
+        key = key_of(text.codes, verb[0], verb[1], np.int64(EMPTY_KEY), False)
+        key = key_of(text.codes, after[0], after[1], extend_key(key, 32), False)
         return verb_reading(dictionary, find_row(dictionary.table, key)), particle
     return NO_READING, -1

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sensebeam.arrays import Array, inlined, kernel
-from sensebeam.prefetch import prefetch
+from sensebeam.simd import AHEAD, dot, load, maximum, prefetch, zeros
 from sensebeam.text.tag_features import FEATURES, tag_features
 from sensebeam.text.tags import NAME_KINDS, NO_TAG, NOT_NAME, TAG_POS, TAGS
 from sensebeam.text.vocabulary import ONLY_TAG
@@ -20,7 +20,9 @@ OUTPUTS = TAG_COUNT + NAME_KINDS
 ROW_SCALE, OUTPUT_SCALE = 64, 512  # what 1 is stored as
 _NAT = ROW_SCALE * OUTPUT_SCALE
 _STEPS = 16  # to a nat
-_ODDS = np.exp(-np.arange(12 * _STEPS) / _STEPS).astype(np.float32)
+_ODDS = np.append(np.exp(-np.arange(12 * _STEPS) / _STEPS), 0).astype(np.float32)
+_TAGS_OF_POS = np.equal.outer(np.arange(NO_POS + 1), TAG_POS).astype(np.float32)
+_ABREAST = 8  # sentences that take turns, so that one's rows arrive while the others are tagged
 
 
 class PosModel(NamedTuple):
@@ -37,79 +39,89 @@ class Tagging(NamedTuple):
 
 
 @inlined
-def _score(scores: Array, layer: Array, rows: Array, model: PosModel) -> None:
-    weights, outputs = model
-    for row in rows:
-        prefetch(weights, row)
-    for unit in range(UNITS):
-        layer[unit] = 0
-    for at in range(0, FEATURES, 4):
-        a, b, c, d = rows[at], rows[at + 1], rows[at + 2], rows[at + 3]
-        for unit in range(UNITS):
-            layer[unit] += weights[a, unit] + weights[b, unit] + weights[c, unit] + weights[d, unit]
-    for unit in range(UNITS):
-        layer[unit] = max(layer[unit], np.int16(0))
+def _score(scores: Array, rows: Array, model: PosModel) -> None:
+    layer = zeros(UNITS, np.int16)
+    for at in range(FEATURES):
+        layer += load(model.tag_rows, rows[at], UNITS)
+    layer = maximum(layer, 0)
     for output in range(OUTPUTS):
-        total = np.int32(0)
-        for unit in range(UNITS):
-            total = np.int32(total + np.int32(layer[unit]) * np.int32(outputs[output, unit]))
-        scores[output] = total
+        scores[output] = dot(layer, load(model.tag_outputs, output, UNITS))
 
 
 @inlined
-def _softmax(chances: Array, scores: Array, low: int, high: int, group: Array) -> int:
-    """Adds each output's probability to its group's, and gives the best output."""
-    best, total = low, np.float32(0)
+def _softmax(chances: Array, scores: Array, low: int, high: int) -> int:
+    """Writes these outputs' probabilities from the start of `chances`, and gives the best."""
+    best, top, total = low, scores[low], np.float32(0)
     for output in range(low, high):
-        best = output if scores[output] > scores[best] else best
+        best, top = output if scores[output] > top else best, max(top, scores[output])
     for output in range(low, high):
-        behind = (scores[best] - scores[output]) // (_NAT // _STEPS)
-        if behind < len(_ODDS):
-            chances[group[output]] += _ODDS[behind]
-            total += _ODDS[behind]
-    for place in range(len(chances)):
-        chances[place] /= total
+        odds = _ODDS[min((top - scores[output]) // (_NAT // _STEPS), len(_ODDS) - 1)]
+        chances[output - low] = odds
+        total += odds
+    for place in range(high - low):
+        chances[place] *= np.float32(1) / total
     return best - low
 
 
-_GROUPS = np.concatenate([TAG_POS, np.arange(NAME_KINDS)])
-
-
 @inlined
-def _tag_sentence(
+def _tag_abreast(
     tagging: Tagging,
-    names: Array,
-    scratch: tuple[Array, Array, Array],
+    scratch: tuple[Array, Array, Array, Array, Array],
     words: Array,
     known: Array,
-    first: int,
-    stop: int,
+    sentence_tokens: Array,
     model: PosModel,
 ) -> None:
-    (tags, pos_chances, name_chances), (rows, layer, scores) = tagging, scratch
-    for token in range(first, stop):
-        only = known[token, ONLY_TAG]
-        if only != NO_TAG:
-            tags[token] = only
-            pos_chances[token, TAG_POS[only]] = name_chances[token, NOT_NAME] = 1
-        else:
-            tag_features(rows, words, known, tags, names, token, first, stop)
-            _score(scores, layer, rows, model)
-            tags[token] = _softmax(pos_chances[token], scores, 0, TAG_COUNT, _GROUPS)
-            names[token] = _softmax(name_chances[token], scores, TAG_COUNT, OUTPUTS, _GROUPS)
+    """In its turn a sentence tags the token that waits, and asks for the rows of the next."""
+    tags, pos_chances, name_chances = tagging
+    names, waiting, rows, scores, chances = scratch
+    for sentence in range(len(sentence_tokens) - 1):
+        waiting[sentence] = sentence_tokens[sentence] - 1
+    busy = True
+    while busy:
+        busy = False
+        for sentence in range(len(sentence_tokens) - 1):
+            first, stop = sentence_tokens[sentence], sentence_tokens[sentence + 1]
+            token = waiting[sentence]
+            if first <= token < stop:
+                _score(scores, rows[sentence], model)
+                tags[token] = _softmax(chances, scores, 0, TAG_COUNT)
+                names[token] = _softmax(name_chances[token], scores, TAG_COUNT, OUTPUTS)
+                of_tags = load(chances, 0, TAG_COUNT)
+                for pos in range(NO_POS + 1):
+                    pos_chances[token, pos] = dot(of_tags, load(_TAGS_OF_POS, pos, TAG_COUNT))
+            token += 1
+            while token < stop and known[token, ONLY_TAG] != NO_TAG:
+                tags[token] = known[token, ONLY_TAG]
+                pos_chances[token, TAG_POS[tags[token]]] = name_chances[token, NOT_NAME] = 1
+                token += 1
+            if token < stop:
+                busy = True
+                for later in range(token + AHEAD // 2, token + AHEAD):
+                    prefetch(words, later, 1)
+                prefetch(known, token + 2 * AHEAD, 1)
+                tag_features(rows[sentence], words, known, tags, names, token, first, stop)
+                for at in range(FEATURES):
+                    prefetch(model.tag_rows, rows[sentence, at], UNITS)
+            waiting[sentence] = token
 
 
 @kernel
 def tag_words(model: PosModel, words: Array, known: Array, sentence_tokens: Array) -> Tagging:
     size = len(words)
     tagging = Tagging(
-        np.empty(size, np.int8),
+        np.zeros(size, np.int8),
         np.zeros((size, NO_POS + 1), np.float32),
         np.zeros((size, NAME_KINDS), np.float32),
     )
-    names = np.zeros(size, np.int8)
-    scratch = np.empty(FEATURES, np.uint32), np.empty(UNITS, np.int16), np.empty(OUTPUTS, np.int32)
-    for sentence in range(len(sentence_tokens) - 1):
-        first, stop = sentence_tokens[sentence], sentence_tokens[sentence + 1]
-        _tag_sentence(tagging, names, scratch, words, known, first, stop, model)
+    scratch = (
+        np.zeros(size, np.int8),
+        np.empty(_ABREAST, np.int64),
+        np.empty((_ABREAST, FEATURES), np.int32),
+        np.empty(OUTPUTS, np.int32),
+        np.empty(TAG_COUNT, np.float32),
+    )
+    for first in range(0, len(sentence_tokens) - 1, _ABREAST):
+        some = sentence_tokens[first : first + _ABREAST + 1]
+        _tag_abreast(tagging, scratch, words, known, some, model)
     return tagging

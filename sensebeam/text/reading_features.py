@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sensebeam.arrays import Array, inlined
+from sensebeam.arrays import Array, inlined, kernel
 from sensebeam.hashing import feature
 from sensebeam.text import dictionary as d
 from sensebeam.text import words as w
@@ -49,12 +49,12 @@ def _leaning(option: Array, readings: Array, tags: Array, token: int) -> int:
     return TO_COMPOUND if row[d.POS] == NOUN else TO_MODIFIER
 
 
-@inlined
+@kernel
 def leaning_row(leaning: int) -> int:
     return feature(19, leaning, 0, 0)
 
 
-@inlined
+@kernel
 def leaning_doubt_row(leaning: int) -> int:
     return feature(11, leaning, 0, 0)
 
@@ -64,7 +64,8 @@ def _kind_and_entry(option: Array, readings: Array, token: int) -> tuple[int, in
     row, common = readings[option[READING]], option[CLASSES] & (d.COMMON | d.BODY) != 0
     kind = ((row[d.POS] * 8 + row[d.INFLECTION]) * 2 + common) * 8 + option[JOINT]
     kind = kind * 2 + (row[d.HYPHENATED] if option[LAST] > token else row[d.RIVAL])
-    return kind, (row[d.ENTRY] * 2 + common) * 2 + (option[JOINT] > SPACED)
+    entry = (row[d.LEMMA_HIGH] * 65536 + row[d.LEMMA_LOW]) * 4 + row[d.POS]
+    return kind, (entry * 2 + common) * 2 + (option[JOINT] > SPACED)
 
 
 @inlined
@@ -74,7 +75,7 @@ def option_features(
     words, tags, reading, last = text.words, text.tags, option[READING], option[LAST]
     word, shape, tag = words[token, w.KEY], words[token, w.SHAPE], tags[token]
     kind = lexfile = polysemy = np.int64(-1)
-    entry, pos = np.int64(-(1 << 33) + word), np.int64(NO_POS)
+    entry, pos = np.int64(-(1 << 40) + word), np.int64(NO_POS)
     if reading != NO_READING:
         kind, entry = _kind_and_entry(option, readings, token)
         pos, lexfile = readings[reading, d.POS], readings[reading, d.LEXFILE]

@@ -163,14 +163,13 @@ def list_options(
                 break
             joint = HYPHENATED if start[last] == end[last - 1] and joint != DASHED else DASHED
             continue
-        form = ABSENT
-        if continues:
-            form = find_form(dictionary.table, codes, start[token], end[last], False)
+        form, left, right = np.int64(ABSENT), np.int64(start[token]), np.int64(end[last])
+        if last == token + 1:
+            form = words[token, w.PAIR]
+        elif continues:
+            form = find_form(dictionary.table, codes, left, right, False)
         if form == ABSENT and joint == HYPHENATED and last == token + 2:  # "to-day"
-            form, joint = (
-                find_form(dictionary.table, codes, start[token], end[last], True),
-                CLOSED_UP,
-            )
+            form, joint = find_form(dictionary.table, codes, left, right, True), CLOSED_UP
         if form == ABSENT or _is_broken(codes, end[last - 1], start[last]):
             break
         if (words[token, w.SHAPE] | words[last, w.SHAPE]) & w.CASE_BITS == w.NO_LETTERS:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sensebeam.arrays import Array, inlined, kernel
+from sensebeam.simd import AHEAD, prefetch
 from sensebeam.text import dictionary as d
 from sensebeam.text import words as w
 from sensebeam.text.dictionary import NO_READING, Dictionary
@@ -91,6 +92,14 @@ def tag_score(option: Array, text: Tagged, readings: Array, token: int) -> float
 
 
 @inlined
+def _prefetch_options(words: Array, dictionary: Dictionary, token: int) -> None:
+    near, far = min(token + AHEAD // 2, len(words) - 1), min(token + AHEAD, len(words) - 1)
+    prefetch(dictionary.forms, words[far, w.FORM], 1)
+    prefetch(dictionary.forms, words[far, w.PAIR], 1)
+    prefetch(dictionary.readings, dictionary.forms[words[near, w.FORM], d.FIRST_READING], 1)
+
+
+@inlined
 def _choose(
     chosen: Choices,
     options: Array,
@@ -106,6 +115,7 @@ def _choose(
         token, particle = first, -1
         while token < stop:
             best, top, total = 0, -np.inf, 0.0
+            _prefetch_options(text.words, dictionary, token)
             listed = list_options(options, text, dictionary, token, first, stop)
             for option in range(listed if listed > 1 else 0):
                 option_features(rows, options[option], text, readings, token, first, stop)
@@ -156,33 +166,44 @@ def choose_readings(text: Tagged, dictionary: Dictionary, weights: Array) -> Cho
     return Choices(rows[:size], chosen.chance[:size], chosen.lead[:size], offsets)
 
 
-@inlined
-def _doubt(
-    certainty: Array, rows: Array, chosen: Choices, text: Tagged, readings: Array, weights: Array
-) -> None:
-    for word in range(len(certainty)):
-        choice = chosen.rows[word]
-        if choice[READING] == NO_READING:
-            continue
-        if text.demands[choice[FIRST]] & KEEP_POS and choice[FIRST] == choice[LAST]:
-            certainty[word] = chosen.chance[word]
-            continue
-        doubt_features(rows, choice, chosen.chance[word], text, readings, choice[FIRST])
-        score = np.float32(0)
-        for row in rows:
-            score += weights[row]
-        certainty[word] = 1 / (1 + np.exp(-score))
-        if choice[LAST] > choice[FIRST]:  # SemCor joins nearly all that it can, so has no doubts
-            certainty[word] = min(certainty[word], chosen.chance[word])
-        elif text.tags[choice[FIRST]] < RP and text.names[choice[FIRST]] == NOT_NAME:
-            # SemCor is edited prose, in which a word is seldom used as WordNet does not list it.
-            chance = text.pos_chances[choice[FIRST], choice[CHOSEN_POS]]
-            certainty[word] = min(certainty[word], np.sqrt(chance))
+@kernel
+def doubt_rows(choices: Array, chance: Array, text: Tagged, readings: Array) -> Array:
+    """The rows of weights that judge each choice; zeros where it has no reading."""
+    rows = np.zeros((len(choices), DOUBT_FEATURES), np.int32)
+    for word in range(len(choices)):
+        prefetch(readings, choices[min(word + AHEAD, len(choices) - 1), READING], 1)
+        if choices[word, READING] != NO_READING:
+            token = np.int64(choices[word, FIRST])
+            doubt_features(rows[word], choices[word], chance[word], text, readings, token)
+    return rows
 
 
 @kernel
+def _certainties(chosen: Choices, text: Tagged, rows: Array, weights: Array) -> Array:
+    certainty = np.empty(len(rows), np.float32)
+    for word in range(len(rows)):  # a loop of its own, so that the weights' cache misses overlap
+        score = np.float32(0)
+        for at in range(DOUBT_FEATURES):
+            score += weights[rows[word, at]]
+        certainty[word] = score
+    for word in range(len(rows)):
+        token, last, sure = chosen.rows[word, FIRST], chosen.rows[word, LAST], np.float32(1)
+        if chosen.rows[word, READING] == NO_READING:
+            certainty[word] = 1
+        elif text.demands[token] & KEEP_POS and token == last:
+            certainty[word] = chosen.chance[word]
+        else:
+            if last > token:  # SemCor joins nearly all that it can, so has no doubts
+                sure = chosen.chance[word]
+            elif text.tags[token] < RP and text.names[token] == NOT_NAME:
+                # SemCor is edited prose, which seldom uses a word as WordNet does not list it.
+                sure = np.sqrt(text.pos_chances[token, chosen.rows[word, CHOSEN_POS]])
+            certainty[word] = min(1 / (1 + np.exp(-certainty[word])), sure)
+    return certainty
+
+
 def certainties(chosen: Choices, text: Tagged, readings: Array, weights: Array) -> Array:
     """The chance that each reading is right. If the input gives the tag, only rivals lower it."""
-    certainty = np.ones(len(chosen.rows), np.float32)
-    _doubt(certainty, np.empty(DOUBT_FEATURES, np.int32), chosen, text, readings, weights)
-    return certainty
+    return _certainties(
+        chosen, text, doubt_rows(chosen.rows, chosen.chance, text, readings), weights
+    )

@@ -4,6 +4,8 @@ Each flaw becomes one character, so that positions in the mended text lead back 
 """
 
 import html
+import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -23,7 +25,9 @@ _TRAIL = r"[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜�
 _ATTRIBUTE = r"""\s++[\w:-]++\s*+=\s*+(?:"[^"<\0]*+"|'[^'<\0]*+'|[^\s<>\0]++)"""
 _FLAG = r"\s++(?:async|checked|controls|defer|disabled|hidden|nowrap|required|selected)\b"
 _TAG = rf"/?(?P<tag>[A-Za-z][\w:-]{{0,30}}+)(?:{_ATTRIBUTE}|{_FLAG})*+\s*+/?"
-# Each alternative starts with a rare character, which keeps the search quick. \0 ends a document.
+# Each alternative of _FLAW starts with one of these rare characters, which `re` finds sooner.
+_START = re.compile(r"[<&\[¹²³⁰⁴-⁹ÂÃÅâïð\x91-\x97`´ʼ′‘\ufffd#]")
+# \0 ends a document.
 _FLAW = regex.compile(
     rf"""
       < (?: (?P<code>(?i:script|style))\b (?:[^<\0]++|<(?!/?(?i:script|style)))*+ </(?P=code)>
@@ -78,10 +82,18 @@ def _meant(flaw: regex.Match[str]) -> str:
     return "'" if flaw["apostrophe"] is not None else "”" if flaw["quote"] is not None else " "
 
 
+def _flaws(text: str) -> Iterator[regex.Match[str]]:
+    position = 0
+    while start := _START.search(text, position):
+        if flaw := _FLAW.match(text, start.start()):
+            yield flaw
+        position = (flaw or start).end()
+
+
 def repair(text: str) -> tuple[str, Repairs | None]:
     """The mended text, and the way back if it differs."""
     pieces, places, lost, done = [], [], [0], 0
-    for flaw in _FLAW.finditer(text):
+    for flaw in _flaws(text):
         if (meant := _meant(flaw)) != flaw[0]:
             pieces += [text[done : flaw.start()], meant]
             places.append(flaw.start() - lost[-1])

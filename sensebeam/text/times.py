@@ -36,9 +36,10 @@ def mark_times(
         if not words[token, w.WRITTEN] & w.OF_TIME:
             continue
         tags[token], no_name[token] = JJ, True
-        chances[token] = 0
-        chances[token, ADJECTIVE] = 1
-        date = max(token - 2, 0)
-        slashes = (codes[start[date] : end[date]] == _SLASH).sum()
+        for pos in range(chances.shape[1]):
+            chances[token, pos] = pos == ADJECTIVE
+        date, slashes = max(token - 2, 0), 0
+        for position in range(start[date], end[date]):
+            slashes += codes[position] == _SLASH
         if slashes == 2 and end[date] + 3 > start[token - 1]:
             demands[token] |= NO_SENSE

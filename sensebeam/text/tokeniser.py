@@ -24,6 +24,8 @@ _ABBREVIATIONS = (
     "ltd bros dept vs etc approx cf ph.d jan feb apr jun jul aug sep sept oct nov dec ave blvd "
     "calif fla"
 )
+_NUMBERED = "no nos fig figs vol p pp"  # abbreviations before a figure
+_PREFIXES = "anti co de e ex inter mid multi non pre pro re semi sub un"
 _LETTER = r"[\p{L}\p{M}\p{N}\xad]"
 _CLITIC = rf"(?i:['’](?:s|m|d|ll|re|ve)|n['’]t)(?!{_LETTER})"
 _ENDINGS = (  # of host names and of file names
@@ -31,18 +33,17 @@ _ENDINGS = (  # of host names and of file names
     "jpeg png gif mp3 zip exe dll htm html xml json php js py"
 )
 _PATH = r"""[^\s<>"\0]*[\w/]"""
-# Every character falls in some piece. A piece is one token, unless it ends in a space.
+# Every character falls in some piece. A piece is one token, and the space after it.
 _PIECE = regex.compile(
-    rf"""
-      [a-z A-Z\n\r,;()"“”]*\s                            # plain words: most of any text
-    | [a-z]{{7,}}+ (?=[.!?]["”]?\s)                      # too long for an abbreviation
+    rf"""(?:
+      \s
     | [,;()"“”]
     | (?=[^\W_]) (?:
           (?=\p{{L}}{{1,6}}+\.) (?:
               (?i:{"|".join(map(regex.escape, _ABBREVIATIONS.split()))})\.(?!\w)
             | (?:\p{{L}}\.){{2,8}}+(?!\w)
             | [A-HJ-Z]\.(?=\s++\p{{Lu}})                 # an initial
-            | (?i:nos?|figs?|vol|pp?)\.(?=\s*+\d) )
+            | (?i:{"|".join(_NUMBERED.split())})\.(?=\s*+\d) )
         | (?=[\w+-]{{1,64}}+[.:@/][\w/\\]) (?:
               (?:[a-z]{{3,6}}://|www\.|[A-Z]:\\){_PATH}
             | [\w.+-]{{1,64}}+@[\w-]++(?:\.[\w-]++)++
@@ -55,20 +56,29 @@ _PIECE = regex.compile(
         | \d++(?:[.,:/]\d++)++{_LETTER}*+
         | {_CLITIC}
         | [A-Za-z]{{2,6}}?(?=[nN]['’][tT]\b)
-        | (?i:(?:anti|co|de|e|ex|inter|mid|multi|non|pre|pro|re|semi|sub|un)-(?=\p{{L}}))?
+        | (?i:(?:{"|".join(_PREFIXES.split())})-(?=\p{{L}}))?
           {_LETTER}++(?:(?!{_CLITIC})['’&]{_LETTER}++)*+ )
     | {_CLITIC}
     | (?<!\S)[~.]{{0,2}}/[\w.-]++/{_PATH}
     | [@\#\\]\p{{L}}\w*+ | -[LR][RSC]B- | `` | '' | \.{{2,}}+ | [!?]++ | [-=*_~\#]{{2,}}+
     | .[\p{{M}}\p{{Emoji_Modifier}}\u200d]*+
-    """,
+    )\s*+""",
     regex.VERBOSE | regex.DOTALL,
 )
 # Ends each document, so that no piece reaches or looks into the next.
 _SEPARATOR = "\n\0\n"
 # Words that, with a capital, show that the abbreviation before them ended a sentence.
 _OPENERS = "the a an he she it they we i you this that these there but and in if when his her its"
-_STOP, _QUESTION, _EXCLAMATION, _ELLIPSIS, _QUOTE = map(ord, ".?!…'")
+_STOP, _QUESTION, _EXCLAMATION, _ELLIPSIS, _QUOTE, _COMMA, _COLON, _HYPHEN = map(ord, ".?!…',:-")
+_LOOSE_MARKS = tuple(map(ord, ',;()"“”\0'))
+# The words that may keep the mark after them, each with its mark as the bytes of one number.
+_KEEPERS = np.array(
+    [
+        int.from_bytes(f"{word}{mark}".encode())
+        for words, mark in ((f"{_ABBREVIATIONS} {_NUMBERED}", "."), (_PREFIXES, "-"))
+        for word in words.split()
+    ]
+)
 _CLOSERS = tuple(map(ord, ")]}”’»"))
 _STRAIGHT_QUOTES = tuple(map(ord, "'\""))
 _ET_AL = characters.code_points("et al")
@@ -111,7 +121,7 @@ def tokenise(texts: Sequence[str]) -> Tokens:
     if repairs:
         document_start = repairs.to_mended(document_start)
     codes = characters.code_points(text)
-    start, end = _cut(codes, characters.lengths_of(_PIECE.findall(text)))
+    start, end = _cut(codes, _find_hard(codes))
     said = np.full(len(start), UNSAID, np.int8)
     return in_sentences(codes, document_start, start, end, said)._replace(repairs=repairs)
 
@@ -124,24 +134,72 @@ def in_sentences(
     return Tokens(codes, document_start, start, end, *offsets)
 
 
+@inlined
+def _is_blank(code: int) -> bool:
+    return code == 32 or 9 <= code <= 13
+
+
+@inlined
+def _stands_alone(mark: int, word: int, after: int) -> bool:
+    """Whether a mark is surely a token. `word` has the bytes of the word that it follows, or 0."""
+    if mark in _LOOSE_MARKS:
+        return mark != _COMMA or class_of(after) != DIGIT
+    kept = mark == _STOP and 0 < word < 256  # an initial
+    for at in range(len(_KEEPERS)):
+        kept |= _KEEPERS[at] == word << 8 | mark
+    if mark == _HYPHEN:
+        return not kept and class_of(after) in (DIGIT, LOWER)
+    closes = mark in (_STOP, _QUESTION, _EXCLAMATION, _COLON)
+    return closes and not kept and (_is_blank(after) or after in _LOOSE_MARKS)
+
+
 @kernel
-def _cut(codes: Array, pieces: Array) -> tuple[Array, Array]:
+def _find_hard(codes: Array) -> Array:
+    """Marks the runs between spaces that need `_PIECE`, which is slow, and a space after each.
+
+    The others have only ASCII's letters and figures, and marks that stand alone.
+    """
+    hard = np.zeros(len(codes), np.bool_)
+    start, word, plain = 0, 0, True
+    for position in range(len(codes)):
+        code = codes[position]
+        if (ord("a") <= code | 32 <= ord("z")) | (ord("0") <= code <= ord("9")):
+            word = word << 8 | code | 32
+            continue
+        if not _is_blank(code):
+            plain = plain and _stands_alone(code, word, codes[position + 1])
+        else:
+            if not plain and start < position:
+                for inside in range(start, position + 1):
+                    hard[inside] = True
+                # The pattern looks past the space after a full stop.
+                plain = codes[position - 1] != _STOP and class_of(codes[position - 1]) != SPACE
+            start = position + 1
+        word = 0
+    return hard
+
+
+def _cut(codes: Array, hard: Array) -> tuple[Array, Array]:
+    """Each token's start and end."""
+    (places,), joined = hard.nonzero(), hard.copy()
+    pieces = _PIECE.findall(characters.text_of(codes[places]))
+    joined[places[offsets_of(characters.lengths_of(pieces))[:-1]]] = False
+    return _spans(codes, hard, joined)
+
+
+@kernel
+def _spans(codes: Array, hard: Array, joined: Array) -> tuple[Array, Array]:
     start, end = np.empty(len(codes), np.int32), np.empty(len(codes), np.int32)
-    count = position = 0
-    for length in pieces:
-        inside, plain = False, class_of(codes[position + length - 1]) == SPACE
-        for _ in range(length):
-            kind = class_of(codes[position])
-            if kind == SPACE:
-                inside = False
-            else:
-                alone = plain and kind < LOWER
-                if alone or not inside:
-                    start[count] = position
-                    count += 1
-                end[count - 1], inside = position + 1, not alone
-            position += 1
-    return start[:count].copy(), end[:count].copy()
+    begun, ended, before = 0, 0, SPACE
+    for position in range(len(codes)):  # with no branch, which would be mispredicted at each word
+        kind = class_of(codes[position])
+        in_word = (kind >= DIGIT) & (before >= DIGIT) & ~hard[position]
+        parted = ~(in_word | joined[position] & (kind != SPACE) & (before != SPACE))
+        start[begun] = end[ended] = position
+        begun += parted & (kind != SPACE)
+        ended += parted & (before != SPACE)
+        before = kind
+    return start[:begun], end[:ended]
 
 
 @inlined
@@ -162,10 +220,11 @@ def _ends_et_al(codes: Array, stop: int) -> bool:
     return same
 
 
-@kernel
+@inlined
 def _is_opener(codes: Array, start: int, end: int) -> bool:
     matched = 0
-    for code in _OPENER_WORDS:
+    for at in range(len(_OPENER_WORDS)):
+        code = _OPENER_WORDS[at]
         if code == 32:
             if matched == end - start:
                 return True
@@ -224,4 +283,4 @@ def _sentences(
             token += 1
         document_sentences[document + 1] = count
     sentence_tokens[count] = len(start)
-    return sentence_tokens[: count + 1].copy(), document_sentences
+    return sentence_tokens[: count + 1], document_sentences

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sensebeam.arrays import Array, kernel
-from sensebeam.hashing import ABSENT, find_row
+from sensebeam.hashing import ABSENT, find_rows
+from sensebeam.simd import AHEAD, prefetch
 from sensebeam.text import words as w
 from sensebeam.text.tags import NO_TAG, PRP, RP
 from sensebeam.wordnet.lexicon import VERB
@@ -23,20 +24,25 @@ class Vocabulary(NamedTuple):
     known: Array  # int16
 
 
-@kernel
 def look_up_words(words: Array, vocabulary: Vocabulary) -> Array:
     """A row for each token, in which USUAL, ONLY_TAG and CLUSTER suit its spelling."""
+    rows = find_rows(vocabulary.known_table, words[:, w.KEY].astype(np.int64))
+    return _suit(words, rows, vocabulary.known)
+
+
+@kernel
+def _suit(words: Array, rows: Array, known: Array) -> Array:
     found = np.empty((len(words), FOREIGN + 1), np.int32)
     for token in range(len(words)):
-        row = find_row(vocabulary.known_table, np.int64(words[token, w.KEY]))
+        prefetch(known, rows[min(token + 2 * AHEAD, len(rows) - 1)], 1)
         for column in range(FOREIGN + 1):
-            found[token, column] = vocabulary.known[row, column]
+            found[token, column] = known[rows[token], column]
         if not found[token, USUAL]:
             found[token, USUAL] = words[token, w.SUMMARY]
             if words[token, w.SUMMARY] & _FINITE_FORMS:
                 found[token, FINITE] = 1 + (words[token, w.SHARES] >> 3 * VERB & 7 > 2)
         found[token, CLUSTER] = found[token, CLUSTER] or found[token, CAPITAL_CLUSTER]
-        if row == ABSENT and words[token, w.SUMMARY]:  # a rare word of WordNet's
+        if rows[token] == ABSENT and words[token, w.SUMMARY]:  # a rare word of WordNet's
             found[token, FOREIGN] *= -1
         written = words[token, w.WRITTEN]
         case, only = written & w.CASE_BITS, found[token, ONLY_TAG]

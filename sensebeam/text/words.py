@@ -3,7 +3,8 @@
 import numpy as np
 
 from sensebeam.arrays import Array, inlined, kernel
-from sensebeam.hashing import ABSENT, EMPTY_KEY, extend_key, find_row
+from sensebeam.hashing import ABSENT, EMPTY_KEY, extend_key, find_row, find_rows
+from sensebeam.simd import AHEAD, prefetch
 from sensebeam.text import dictionary as d
 from sensebeam.text.characters import (
     DIGIT,
@@ -21,9 +22,10 @@ from sensebeam.text.spellings import AFTER_NUMBER, BESIDE_THOU
 from sensebeam.text.tokeniser import Tokens
 
 # Columns of a text's `words`. WRITTEN is the shape before the sentence is considered. FIRST_USE is
-# the first token that has the word with a capital in the document, or -1.
+# the first token that has the word with a capital in the document, or -1. PAIR is the form of
+# the token with the next, if it can begin a multiword.
 (KEY, FORM, SHAPE, WRITTEN, SUMMARY, SHARES, CLASSES, ROLE, SUFFIX_2, SUFFIX_3, SUFFIX_4, FIRST_USE,
- ELSEWHERE) = range(13)  # fmt: skip
+ ELSEWHERE, PAIR) = range(14)  # fmt: skip
 # A SHAPE's low bits give the case. In a sentence whose capitals say nothing, all are CASELESS.
 NO_LETTERS, CASELESS, SMALL, OPENING_CAPITAL, CAPITAL, CAPITALS, MIXED = range(7)
 CASE_BITS, HAS_DIGIT, HAS_HYPHEN, HAS_OTHER = 7, 8, 16, 32
@@ -54,13 +56,15 @@ def _shape(codes: Array, start: int, end: int, opening: bool) -> int:
 
 
 @inlined
-def _spell(words: Array, token: int, codes: Array, start: int, end: int, table: Array) -> None:
+def _spell(words: Array, token: int, codes: Array, start: int, end: int) -> int:
+    """Fills the columns that hash the spelling, and gives its key."""
     key = key_of(codes, start, end, np.int64(EMPTY_KEY), False)
-    words[token, KEY], words[token, FORM] = key ^ (key >> 32), find_row(table, key)
+    words[token, KEY] = key ^ (key >> 32)
     suffix = folded(codes[end - 1])
     for length in range(2, 5):
         suffix = extend_key(suffix * 31, folded(codes[max(end - length, start)]))
         words[token, SUFFIX_2 + length - 2] = suffix ^ (suffix >> 32)
+    return key
 
 
 @inlined
@@ -134,13 +138,19 @@ def _describe_sentence(
     first: int,
     stop: int,
     dictionary: Dictionary,
+    as_spelt: Array,
     roles: Array,
     mended: Array,
 ) -> None:
     table, forms, opening = dictionary.table, dictionary.forms, True
     for token in range(first, stop):
         left, right = np.int64(start[token]), np.int64(end[token])
-        _spell(words, token, codes, left, right, table)
+        words[token, FORM], later = (
+            as_spelt[token],
+            as_spelt[min(token + 2 * AHEAD, len(words) - 1)],
+        )
+        prefetch(forms, (later, d.FIRST_READING), 1)
+        prefetch(forms, (later, d.SPELT_WHERE), 1)
         words[token, SHAPE] = shape = _shape(codes, left, right, opening)
         written = shape | ONE_CHARACTER * (right - left == 1) | SHORT * (right - left <= 3)
         words[token, WRITTEN] = written | JOINED * (token > first and left == end[token - 1])
@@ -156,7 +166,7 @@ def _describe_sentence(
         form, left, right = words[token, FORM], np.int64(start[token]), np.int64(end[token])
         if forms[form, d.SPELT_TO] and _is_respelt(words, forms, token, first, stop, roles):
             spelt = np.int64(forms[form, d.SPELT_FROM]), np.int64(forms[form, d.SPELT_TO])
-            _spell(words, token, dictionary.spelt, spelt[0], spelt[1], table)
+            words[token, FORM] = find_row(table, _spell(words, token, dictionary.spelt, *spelt))
             words[token, WRITTEN] |= RESPELT | OF_TIME * (
                 forms[form, d.SPELT_WHERE] == AFTER_NUMBER
             )
@@ -166,7 +176,8 @@ def _describe_sentence(
                 length = np.int64(_mend(mended, codes, left, right, attempt))
                 found = find_form(table, mended, np.int64(0), length, False)
                 if length and forms[found, d.FORM_SUMMARY]:
-                    _spell(words, token, mended, np.int64(0), length, table)
+                    _spell(words, token, mended, np.int64(0), length)
+                    words[token, FORM] = found
                     break
         form = words[token, FORM]
         words[token, SUMMARY], words[token, ROLE] = (
@@ -220,27 +231,49 @@ def _compare_uses(words: Array, first: int, stop: int, slots: Array, counts: Arr
 
 
 @kernel
+def _spell_all(words: Array, codes: Array, start: Array, end: Array) -> Array:
+    keys = np.empty(len(words), np.int64)
+    for token in range(len(words)):
+        keys[token] = _spell(words, token, codes, np.int64(start[token]), np.int64(end[token]))
+    return keys
+
+
+@kernel
 def _describe(
-    codes: Array,
-    start: Array,
-    end: Array,
+    words: Array,
+    spans: tuple[Array, Array, Array],
     sentence_tokens: Array,
-    document_sentences: Array,
+    document_tokens: Array,
     dictionary: Dictionary,
+    as_spelt: Array,
 ) -> Array:
-    words = np.empty((len(start), ELSEWHERE + 1), np.int32)
-    roles, mended = np.empty(len(start), np.int32), np.empty(_LONGEST_MENDED + 1, np.int32)
-    slots, counts = np.empty(4 * len(start) + 2, np.int32), np.zeros((len(start), 2), np.int32)
+    """Fills the other columns but PAIR, and gives the pairs' keys."""
+    (codes, start, end), size = spans, len(words)
+    roles, mended = np.empty(size, np.int32), np.empty(_LONGEST_MENDED + 1, np.int32)
+    slots, counts = np.empty(4 * size + 2, np.int32), np.zeros((size, 2), np.int32)
+    pairs = np.zeros(size, np.int64)
     for sentence in range(len(sentence_tokens) - 1):
         first, stop = sentence_tokens[sentence], sentence_tokens[sentence + 1]
-        _describe_sentence(words, codes, start, end, first, stop, dictionary, roles, mended)
-    bounds = sentence_tokens[document_sentences]
-    for document in range(len(bounds) - 1):
-        _compare_uses(words, bounds[document], bounds[document + 1], slots, counts)
-    return words
+        _describe_sentence(
+            words, codes, start, end, first, stop, dictionary, as_spelt, roles, mended
+        )
+        for token in range(first, stop - 1):
+            if dictionary.forms[words[token, FORM], d.BEGINS_MULTIWORD]:
+                left, right = np.int64(start[token]), np.int64(end[token + 1])
+                pairs[token] = key_of(codes, left, right, np.int64(EMPTY_KEY), False)
+    for document in range(len(document_tokens) - 1):
+        _compare_uses(
+            words, document_tokens[document], document_tokens[document + 1], slots, counts
+        )
+    return pairs
 
 
 def describe_words(tokens: Tokens, dictionary: Dictionary) -> Array:
     """A row of int32 for each token."""
-    offsets = tokens.sentence_tokens, tokens.document_sentences
-    return _describe(tokens.codes, tokens.start, tokens.end, *offsets, dictionary)
+    spans, sentences = (tokens.codes, tokens.start, tokens.end), tokens.sentence_tokens
+    words = np.empty((len(tokens.start), PAIR + 1), np.int32)
+    as_spelt = find_rows(dictionary.table, _spell_all(words, *spans))
+    documents = sentences[tokens.document_sentences]
+    pairs = _describe(words, spans, sentences, documents, dictionary, as_spelt)
+    words[:, PAIR] = find_rows(dictionary.table, pairs)
+    return words

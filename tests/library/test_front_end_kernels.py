@@ -15,6 +15,7 @@ from sensebeam.text import words as w
 from sensebeam.text.front_end import load_front_end
 from sensebeam.text.tags import NO_TAG, RP, TAG_POS
 from sensebeam.text.tokeniser import tokenise
+from tests.compiled import compiled
 
 TEXTS = [
     "The old dogs ran off, and Mr. Baker saw the muddy river bank. It is raining on us.",
@@ -66,11 +67,10 @@ def test_the_tagger_is_a_network_with_one_hidden_layer(models, text):
     model = models.tagger.model
     known = vocabulary.look_up_words(text.words, models.tagger.vocabulary)
     tags, chances, kinds = pos_tagger.tag_words(model, text.words, known, text.sentence_tokens)
-    wide = text.words.astype(np.int64), known.astype(np.int64), tags.astype(np.int64)
     for token in np.flatnonzero(known[:, vocabulary.ONLY_TAG] == NO_TAG).tolist():
         rows = np.empty(tag_features.FEATURES, np.uint32)
-        arguments = *wide, kinds.argmax(axis=1), token, *sentence_of(text, token)
-        tag_features.tag_features.py_func(rows, *arguments)
+        arguments = text.words, known, tags, kinds.argmax(axis=1), token, *sentence_of(text, token)
+        compiled(tag_features.tag_features)(rows, *arguments)
         scores = model.tag_outputs @ model.tag_rows[rows].sum(axis=0).clip(min=0)
         of_tags, of_names = np.split(scores / pos_tagger.ROW_SCALE / pos_tagger.OUTPUT_SCALE, [32])
         assert tags[token] == of_tags.argmax()
@@ -98,10 +98,10 @@ def test_readings_and_certainties_are_sums_of_weights(models, text):
     for word, choice in enumerate(chosen.rows):
         token, options = int(choice[readings.FIRST]), np.empty((o.MAX_OPTIONS, 4), np.int32)
         place = token, *sentence_of(text, token)
-        options = options[: o.list_options(options, text, dictionary, *place)]
+        options = options[: compiled(o.list_options)(options, text, dictionary, *place)]
         rows, scores = np.empty(f.FEATURES, np.int32), np.empty(len(options))
         for at, option in enumerate(options):
-            f.option_features(rows, option, text, dictionary.readings, *place)
+            compiled(f.option_features)(rows, option, text, dictionary.readings, *place)
             scores[at] = weights[rows].sum() + readings.tag_score(
                 option, text, dictionary.readings, token
             )
@@ -115,7 +115,9 @@ def test_readings_and_certainties_are_sums_of_weights(models, text):
             assert chosen.lead[word] == pytest.approx(scores.max() - scores[rivals].max(), abs=1e-4)
         if choice[o.READING] != d.NO_READING:
             rows = np.empty(f.DOUBT_FEATURES, np.int32)
-            f.doubt_features(rows, choice, chosen.chance[word], text, dictionary.readings, token)
+            compiled(f.doubt_features)(
+                rows, choice, chosen.chance[word], text, dictionary.readings, token
+            )
             tagged = np.sqrt(text.pos_chances[token, choice[readings.CHOSEN_POS]])
             if text.tags[token] >= RP or text.names[token]:
                 tagged = 1

@@ -1,3 +1,4 @@
+from collections import Counter, defaultdict
 from dataclasses import replace
 
 import networkx as nx
@@ -9,8 +10,9 @@ from hypothesis import strategies as st
 from sensebeam.arrays import frozen, group_offsets, offsets_of, softmax_in_runs
 from sensebeam.corpus import TaggedCorpus
 from sensebeam.graph.pagerank import RESTART, top_pagerank
-from sensebeam.methods.hybrid import context
+from sensebeam.methods.hybrid import clues, context
 from sensebeam.methods.hybrid.discourse import probabilities
+from sensebeam.methods.hybrid.neighbours import neighbours_of
 from sensebeam.methods.hybrid.ranker import rank, train_ranker
 from sensebeam.methods.hybrid.relatedness import Collocations
 from sensebeam.options import Options
@@ -52,19 +54,47 @@ def test_the_knowledge_sources_equal_their_plain_forms(tagger, batch, lexicon):
         rows = inputs[words.word_rows[word] : words.word_rows[word + 1]]
         frequency = priors.frequency[plain.senses_of(text, token)]
         assert np.array_equal(rows[:, columns["frequency"]], frequency)
-        expected = plain.clue_ratios(text, token, known.clues, priors.probability)
-        clues = columns["word form"] + columns["clues"]
-        assert rows[:, clues] == pytest.approx(expected, abs=1e-4)
+        assert np.array_equal(
+            rows[:, columns["profile"]], priors.profile[plain.senses_of(text, token)]
+        )
         expected = np.hstack(
             [
                 plain.cosines(text, token, known.vectors, priors.salience),
                 plain.window_scores(text, token, known),
-                plain.pagerank(text, token, known.pagerank, priors),
-                plain.links(text, token, known.links, priors.probability, 2),
+                plain.pagerank(text, token, known.pagerank, known.vectors.synset_row, priors),
+                plain.links(text, token, known.links, priors.probability, 8),
             ]
         )
         expected = np.hstack([expected, expected - expected.max(0)])
         assert rows[:, columns["gloss"][0] :] == pytest.approx(expected, abs=0.03)  # int8 rounding
+
+
+def test_clues_are_ratios_of_smoothed_counts(tagger, batch, lexicon):
+    known, text = tagger.method.knowledge, context.text_of(batch, lexicon)
+    (words,) = context.chunks(text, batch.document_sentences)
+    classes, probability = known.clues.entry_class, known.priors.probability
+    hashes = clues.clue_hashes(
+        text, words.token, neighbours_of(text, words.token, classes), classes
+    )
+    random, counts, cells = np.random.default_rng(0), defaultdict(Counter), {}
+    for word, clue in random.integers(0, hashes.shape, (1500, 2)):
+        sense = random.choice(plain.senses_of(text, words.token[word]))
+        key = (
+            hashes[word, clue] * clues.PLACES
+            + sense
+            - text.entry_senses[lexicon.sense_entry[sense]]
+        )
+        counts[hashes[word, clue]][sense] = count = random.integers(0, 20)
+        cells[key] = count, probability[sense]
+    keys = np.array(sorted(cells))
+    made = clues.make_clues(keys, *np.transpose([cells[key] for key in keys]), classes)
+    inputs = replace(known, clues=made).inputs(text, words)
+    expected = [
+        plain.clue_ratios(text, token, own, counts, probability)
+        for token, own in zip(words.token, hashes, strict=True)
+    ]
+    found = inputs[:, known.columns["word form"] + known.columns["clues"]]
+    assert np.mean(abs(found - np.vstack(expected)) > clues.NAT) < 0.001  # hashes can collide
 
 
 def test_ranker_and_discourse_equal_their_plain_forms(tagger, batch, lexicon):
@@ -102,12 +132,12 @@ def test_pagerank_is_within_its_tolerance_of_networkx(size, seed):
     nx.add_path(graph, range(size))
     edges = nx.to_scipy_sparse_array(graph)
     arrays = edges.indptr.astype(np.int64), edges.indices.astype(np.int32)
-    lengths, nodes, values = top_pagerank(*arrays, np.arange(2), 1e-6, 5)
-    for start, (first, end) in enumerate([(0, lengths[0]), (lengths[0], lengths.sum())]):
+    nodes, values = top_pagerank(*arrays, np.arange(2), 1e-6, min(size, 5))
+    for start in range(2):
         exact = nx.pagerank(graph, 1 - RESTART, {start: 1}, tol=1e-10)
         exact = np.array([exact[node] / graph.degree[node] ** 0.5 for node in range(size)])
-        assert values[first:end] == pytest.approx(exact[nodes[first:end]], abs=1e-4)
-        assert values[first:end] == pytest.approx(np.sort(exact)[::-1][:5], abs=1e-4)
+        assert values[start] == pytest.approx(exact[nodes[start]], abs=1e-4)
+        assert values[start] == pytest.approx(np.sort(exact)[::-1][:5], abs=1e-4)
 
 
 def test_the_ranker_learns_a_rule_that_no_line_separates_and_repeats_itself():

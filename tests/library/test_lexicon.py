@@ -12,6 +12,7 @@ from sensebeam.wordnet.counts import Frequencies
 from sensebeam.wordnet.inventories import SUPERSENSES
 from sensebeam.wordnet.lexicon import NO_POS, NOUN, VERB
 from sensebeam.wordnet.morphology import Morphology
+from tests.compiled import compiled
 from tests.miniature import sense_key
 
 
@@ -125,4 +126,4 @@ def test_a_word_is_found_in_any_form(lexicon, word, pos, lemma):
 def test_the_hashes_that_stored_models_hold_keep_their_values():
     assert hash_rows(np.array([1, -5]), 7).tolist() == [927500723928788985, 533043050750931044]
     assert mix(1, 2) == -7541218347953203506
-    assert feature(3, 4, 5, 6) == 427904
+    assert compiled(feature)(3, 4, 5, 6) == 427904

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from sensebeam.errors import SensebeamError
 from sensebeam.hashing import ABSENT, find_row, key_table
+from sensebeam.text import tokeniser
 from sensebeam.text.characters import code_points, keys_of, strings_of
 from sensebeam.text.repairs import repair
 from sensebeam.text.tokeniser import (
@@ -16,6 +17,7 @@ from sensebeam.text.tokeniser import (
     join_documents,
     tokenise,
 )
+from tests.compiled import compiled
 
 ANY_TEXT = st.text(st.characters() | st.sampled_from("ab Z.'\"\n\r-1’"), max_size=60)
 
@@ -88,6 +90,17 @@ def test_documents_are_cut_alone_and_lose_only_space(texts):
         )
 
 
+BITS = [*"aZ1.,;:?!-'\"”(/@ \n\0\xa0\u0301", ". ", "etc", "No", "re", "-LRB-", "word"]
+
+
+@given(st.randoms(use_true_random=True))
+def test_plain_text_is_cut_as_the_pattern_would_cut_it(random):
+    codes = code_points(join_documents(["".join(random.choices(BITS, k=2000))])[0])
+    hard = tokeniser._find_hard(codes)
+    assert not hard.all()
+    assert np.array_equal(tokeniser._cut(codes, hard), tokeniser._cut(codes, hard | True))
+
+
 FLAWS = {"<i>": " ", "&#233;": "é", "&amp;amp;": "&", "â€™": "’", "[7]": " ", "x": "x", " ": " "}
 
 
@@ -149,4 +162,4 @@ def test_a_lone_surrogate_inside_a_span_is_replaced():
 @given(st.lists(st.integers(-(2**63), 2**63 - 1), unique=True, min_size=1))
 def test_key_table_equals_a_dict(keys):
     table = key_table(np.array(keys[1:], np.int64))
-    assert [find_row(table, key) for key in keys] == [ABSENT, *range(1, len(keys))]
+    assert [compiled(find_row)(table, key) for key in keys] == [ABSENT, *range(1, len(keys))]

@@ -5,11 +5,15 @@ import pytest
 
 from sensebeam.arrays import frozen, offsets_of
 from sensebeam.methods.hybrid import window_training as training
-from sensebeam.methods.hybrid.vectors import STEP, Vectors
+from sensebeam.methods.hybrid.vectors import STEP, WIDTH, Vectors
 from sensebeam.methods.hybrid.window import NEIGHBOUR_ROLE, NEIGHBOUR_WEIGHT, PLACES, ROLES
+from sensebeam.methods.hybrid.window import WIDTH as READ
 
 RANDOM = np.random.default_rng(0)
-ENTRY, GLOSS, TOPIC = (frozen(RANDOM.integers(-99, 99, (rows, 8)), np.int8) for rows in (9, 2, 5))
+ENTRY, GLOSS, TOPIC = (
+    frozen(RANDOM.integers(-30, 30, shape), np.int8)
+    for shape in ((9, WIDTH), (2, WIDTH), (5, READ))
+)
 VECTORS = Vectors(ENTRY, GLOSS, None, None)
 PARTS = np.array([[0, 2, -1, 3], [1, -1, -1, 3]], np.int32)
 
@@ -44,7 +48,8 @@ def plain_scores(examples, form, neighbour, synset, topic):
 
 def lead(network, examples):
     """Of each word's second sense."""
-    tables = (table * step for table, step in zip(network[1:4], network.steps, strict=True))
+    tables = network.form, network.neighbour[network.entry_row], network.synset
+    tables = (table * step for table, step in zip(tables, network.steps, strict=True))
     return plain_scores(examples, *tables, network.topic) @ [-1, 1]
 
 
@@ -59,13 +64,16 @@ def test_the_gradients_are_those_of_the_plain_loss(monkeypatch):
     member.fit(examples, np.full(len(examples.entry), 0.1))
 
     def loss():
-        scores = plain_scores(examples, *member.terms()) * training.MEMBERS + [0, 1]
+        scores = plain_scores(examples, *member.terms(np.arange(len(ENTRY)))) * training.MEMBERS + [
+            0,
+            1,
+        ]
         scores -= np.logaddexp.reduce(scores, 1, keepdims=True)
         return -scores.ravel() @ examples.target
 
     words = np.arange(len(examples.entry))
     gradients = member.learn(examples, offsets_of(examples.polysemy), words, words < 0, 0)
-    assert gradients[0].shape[0] == (ROLES + 2) * 8
+    assert gradients[0].shape[0] == (ROLES + 2) * READ
     for weights, gradient in zip((member.hidden, member.gloss_map), gradients, strict=True):
         direction = 1e-3 * np.sign(gradient)
         weights += direction
@@ -78,6 +86,13 @@ def test_the_gradients_are_those_of_the_plain_loss(monkeypatch):
 def test_it_learns_a_rule_that_no_line_separates():
     examples = examples_of(lambda forms: (forms[:, 1] + forms[:, 3]) % 2)
     assert np.mean((lead(fit(examples), examples) > 0) == examples.target[1::2]) > 0.95
+
+
+def test_a_rare_entry_takes_the_terms_of_the_frequent_one_most_like_it(monkeypatch):
+    monkeypatch.setattr(training, "ENTRIES", 2)
+    vectors = np.vstack([ENTRY[0] // 2, ENTRY[1], ENTRY[1] // 2, ENTRY[0]])
+    entries, rows = training._frequent_entries(np.array([[3, 1, -1], [3, -1, -1]]), vectors)
+    assert entries[rows].tolist() == [3, 1, 1, 3]
 
 
 @pytest.mark.parametrize(("prior", "expected"), [(0, 1), (1, 0)])

@@ -8,7 +8,7 @@ SPEC = MethodSpec(
     train=f"{__name__}.train:train",
     parts={
         "hybrid": PartSpec(
-            2, "sensebeam train-models --method hybrid", not_for_tagging=("held_out_*",)
+            3, "sensebeam train-models --method hybrid", not_for_tagging=("held_out_*",)
         )
     },
 )

@@ -6,12 +6,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sensebeam.arrays import Array, best_in_runs, frozen, kernel
+from sensebeam.arrays import Array, best_in_runs, frozen, inlined, kernel, offsets_of, ranges
 from sensebeam.batch import Batch
 from sensebeam.wordnet.lexicon import Lexicon
 
 PASSAGE_TOKENS = 2500  # the length of SemCor's documents, on which topic is learnt
-CHUNK_TOKENS = 20_000  # bounds the memory of the ranker's inputs, whatever the batch
+CHUNK_TOKENS = 8000  # keeps the ranker's inputs in the processor's cache, whatever the batch
 
 
 class Text(NamedTuple):
@@ -25,8 +25,7 @@ class Text(NamedTuple):
     capitalised: Array
     pos: Array
     entry: Array
-    scored: Array  # whether the token is a word that is asked for
-    sense_entry: Array
+    scored: Array  # whether the token is a word that is asked for, whose entry has several senses
     sense_synset: Array
     entry_senses: Array
 
@@ -38,13 +37,19 @@ class Words(NamedTuple):
     passage_groups: Array  # offsets into groups
     group_words: Array  # offsets into words
     token: Array  # per word
+    first_sense: Array  # per word, of its entry
     word_rows: Array  # offsets into rows
     candidate: Array  # per row, its position in the batch's candidates
+    sense: Array  # per row
 
 
 def text_of(batch: Batch, lexicon: Lexicon) -> Text:
-    entry = batch.entry.astype(np.int32)
-    entry[batch.candidate_token] = lexicon.sense_entry[batch.candidates]  # a fixed sense decides
+    entry, scored = batch.entry.astype(np.int32), np.zeros(len(batch), bool)
+    (words,) = (batch.polysemy > 0).nonzero()
+    # A fixed sense decides the entry.
+    entry[words] = own = lexicon.sense_entry.take(batch.candidates[batch.token_candidates[words]])
+    senses = lexicon.entry_senses.take(own + 1) - lexicon.entry_senses.take(own)
+    scored[words] = (senses > 1) & batch.is_asked(own)
     return Text(
         frozen(batch.sentence_tokens, np.int64),
         frozen(batch.token_sentence, np.int32),
@@ -54,8 +59,7 @@ def text_of(batch: Batch, lexicon: Lexicon) -> Text:
         frozen(batch.capitalised),
         frozen(batch.pos, np.int8),
         frozen(entry),
-        frozen((batch.polysemy > 0) & batch.is_asked(entry)),
-        lexicon.sense_entry,
+        frozen(scored),
         lexicon.sense_synset,
         lexicon.entry_senses,
     )
@@ -98,42 +102,36 @@ def _cut_passages(document_sentences: Array, sentence_tokens: Array, limit: int)
     return cuts[: count + 1]
 
 
-@kernel
 def _group_words(text: Text, passages: Array) -> Words:
-    first, last = text.sentence_tokens[passages[0]], text.sentence_tokens[passages[-1]]
-    token = np.empty(last - first, np.int64)
-    group_words, word_rows = np.zeros(len(token) + 1, np.int64), np.zeros(len(token) + 1, np.int64)
-    candidate = np.empty(text.token_candidates[last] - text.token_candidates[first], np.int64)
-    passage_groups = np.zeros(len(passages), np.int64)
-    words = groups = rows = 0
-    for passage in range(len(passages) - 1):
-        start = words
-        for at in range(
-            text.sentence_tokens[passages[passage]], text.sentence_tokens[passages[passage + 1]]
-        ):
-            entry = np.int64(text.entry[at])
-            if text.scored[at] and text.entry_senses[entry + 1] - text.entry_senses[entry] > 1:
-                token[words] = entry << 32 | at
-                words += 1
-        token[start:words].sort()
-        for word in range(start, words):
-            at = token[word] = token[word] & 0xFFFFFFFF
-            if word == start or text.entry[at] != text.entry[token[word - 1]]:
-                groups += 1
-            group_words[groups] = word + 1
-            for position in range(text.token_candidates[at], text.token_candidates[at + 1]):
-                candidate[rows] = position
-                rows += 1
-            word_rows[word + 1] = rows
-        passage_groups[passage + 1] = groups
+    bounds, entries = text.sentence_tokens[passages], len(text.entry_senses)
+    token = bounds[0] + text.scored[bounds[0] : bounds[-1]].nonzero()[0]
+    passage_keys = np.arange(len(passages)) * entries
+    group = passage_keys[:-1].repeat(np.diff(token.searchsorted(bounds))) + text.entry[token]
+    # Sorting one number is several times as fast as a stable argsort.
+    group, token = np.divmod(np.sort(group * bounds[-1] + token), max(bounds[-1], 1))
+    edges = np.ones(len(token) + 1, bool)
+    edges[1:-1] = group[1:] != group[:-1]
+    (group_words,) = edges.nonzero()
+    first = text.token_candidates[token]
+    polysemy = text.token_candidates[token + 1] - first
+    candidate = ranges(first, polysemy)
     return Words(
         passages,
-        passage_groups,
-        group_words[: groups + 1],
-        token[:words],
-        word_rows[: words + 1],
-        candidate[:rows],
+        group[group_words[:-1]].searchsorted(passage_keys),
+        group_words,
+        token,
+        text.entry_senses.take(text.entry[token]),
+        offsets_of(polysemy),
+        candidate,
+        text.candidates[candidate],
     )
+
+
+@inlined
+def passage_words(words: Words, passage: int) -> tuple[int, int]:
+    """Its first word, and the one after its last."""
+    groups = words.passage_groups
+    return words.group_words[groups[passage]], words.group_words[groups[passage + 1]]
 
 
 def chunks(

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sensebeam.arrays import Array, kernel
+from sensebeam.arrays import Array, kernel, softmax
 from sensebeam.methods.hybrid.context import Text, Words
 from sensebeam.wordnet.lexicon import VERB
 
@@ -13,41 +13,30 @@ RULED_OUT = -4.0  # the log probability of a sense that another use does not hav
 
 
 @kernel
-def _to_log_probabilities(scores: Array, first: int, end: int) -> None:
-    best = scores[first]
-    for row in range(first + 1, end):
-        best = max(best, scores[row])
-    total = np.float32(0)
-    for row in range(first, end):
-        total += np.exp(scores[row] - best)
-    shift = best + np.log(total)
-    for row in range(first, end):
-        scores[row] -= shift
-
-
-@kernel
 def probabilities(text: Text, words: Words, scores: Array) -> Array:
     """Each row's probability among its word's rows."""
-    scores = scores.copy()
-    support = np.empty(256, np.float32)  # by the sense's place in its entry
+    chances, logs = np.empty(len(scores), np.float32), np.empty(len(scores), np.float32)
+    support = np.empty(len(text.sense_synset), np.float32)  # by sense
     for group in range(len(words.group_words) - 1):
         first_word, end_word = words.group_words[group], words.group_words[group + 1]
-        for word in range(first_word, end_word):
-            _to_log_probabilities(scores, words.word_rows[word], words.word_rows[word + 1])
         others = end_word - first_word - 1
+        for word in range(first_word, end_word):
+            first, end = words.word_rows[word], words.word_rows[word + 1]
+            shift = softmax(chances, scores, first, end)
+            for row in range(first, end if others else first):
+                logs[row] = scores[row] - shift
         if others == 0:
             continue
-        token = words.token[first_word]
-        first_sense, end_sense = text.entry_senses[text.entry[token] : text.entry[token] + 2]
-        most = VERB_AGREEMENT if text.pos[token] == VERB else AGREEMENT
+        most = VERB_AGREEMENT if text.pos[words.token[first_word]] == VERB else AGREEMENT
         weight = most / (others + HALF_WEIGHT_USES)
-        support[: end_sense - first_sense] = RULED_OUT * (others + 1)
         rows = range(words.word_rows[first_word], words.word_rows[end_word])
         for row in rows:
-            support[text.candidates[words.candidate[row]] - first_sense] += scores[row] - RULED_OUT
+            support[words.sense[row]] = RULED_OUT * (others + 1)
         for row in rows:
-            theirs = support[text.candidates[words.candidate[row]] - first_sense] - scores[row]
-            scores[row] = (1 - weight * others) * scores[row] + weight * theirs
+            support[words.sense[row]] += logs[row] - RULED_OUT
+        for row in rows:
+            theirs = support[words.sense[row]] - logs[row]
+            logs[row] = (1 - weight * others) * logs[row] + weight * theirs
         for word in range(first_word, end_word):
-            _to_log_probabilities(scores, words.word_rows[word], words.word_rows[word + 1])
-    return np.exp(scores)
+            softmax(chances, logs, words.word_rows[word], words.word_rows[word + 1])
+    return chances

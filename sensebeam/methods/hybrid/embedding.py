@@ -7,11 +7,10 @@ import scipy.sparse as sparse
 
 from sensebeam.arrays import Array, frozen, kernel, unit
 from sensebeam.batch import Batch
-from sensebeam.methods.hybrid.context import Text, Words
-from sensebeam.methods.hybrid.vectors import SCOPES, STEP, Vectors, context_vectors
+from sensebeam.methods.hybrid.vectors import SCOPES, STEP, WIDTH, Vectors, direction
+from sensebeam.simd import load, store
 from sensebeam.wordnet.lexicon import Lexicon
 
-WIDTH = 192
 LEMMA_WEIGHT = 1.5  # of a synset's own words, against a word of its definition
 NEIGHBOUR_WEIGHT = 1.2
 SMOOTHING_STEPS = 2
@@ -33,6 +32,7 @@ def _lemma_vectors(lexicon: Lexicon, words: list[str], vectors: Array) -> tuple[
     variance, axes = np.linalg.eigh(centred.T @ centred)
     # Half-way to whitening: topic lies in the first axes, and would drown the rest.
     reduced = centred @ (axes * np.maximum(variance, 1e-9) ** -0.25)[:, ::-1][:, :WIDTH]
+    reduced = np.pad(reduced, ((0, 0), (0, WIDTH - reduced.shape[1])))
     rows = {word.lower(): row for row, word in enumerate(words)}
     rows |= {word: row for row, word in enumerate(words) if word.islower()}
     lemmas = lexicon.entry_lemma.to_pylist()
@@ -79,44 +79,25 @@ def embed_wordnet(
     ambiguous = lexicon.ambiguous_synsets()
     synset_row = np.full(shape[0], -1, np.int32)
     synset_row[ambiguous] = np.arange(len(ambiguous))
-    usage = frozen(np.zeros((0, SCOPES, entry.shape[1]), np.int8))
+    usage = frozen(np.zeros((0, SCOPES, WIDTH), np.int8))
     return Vectors(quantise(entry), quantise(gloss[ambiguous]), usage, frozen(synset_row))
 
 
 @kernel
-def add_usage(
-    text: Text,
-    words: Words,
-    vectors: Vectors,
-    salience: Array,
-    sense: Array,
-    sign: int,
-    sums: Array,
-) -> None:
-    """Adds each word's contexts to the sums of its gold `sense`'s synset, or takes them away."""
-    for passage in range(len(words.passage_groups) - 1):
-        contexts = context_vectors(text, words, vectors, salience, passage)
-        base = words.group_words[words.passage_groups[passage]]
-        for at in range(len(contexts)):
-            gold = sense[words.token[base + at]]
-            if gold >= 0:
-                row = vectors.synset_row[text.sense_synset[gold]]
-                for scope in range(SCOPES):
-                    for index in range(contexts.shape[2]):
-                        sums[row, scope, index] += sign * contexts[at, scope, index]
+def add_usage(sums: Array, contexts: Array, synsets: Array, sign: int) -> None:
+    """Adds each word's contexts to the sums in its row of `synsets`, or takes them away."""
+    for word in range(len(synsets)):
+        for scope in range(SCOPES):
+            at = synsets[word], scope
+            store(sums, at, load(sums, at, WIDTH) + sign * load(contexts, (word, scope), WIDTH))
 
 
 @kernel
 def usage_vectors(sums: Array, gloss: Array) -> Array:
     """The direction of each sum, with the gloss counted as one more context."""
-    usage = np.empty(sums.shape, np.int8)
+    usage = np.empty((len(sums), SCOPES, WIDTH), np.int8)
     for row in range(len(sums)):
         for scope in range(SCOPES):
-            square = 1e-9
-            for index in range(gloss.shape[1]):
-                square += float(sums[row, scope, index] + gloss[row, index]) ** 2
-            scale = 1 / (np.sqrt(square) * STEP)
-            for index in range(gloss.shape[1]):
-                value = np.rint((sums[row, scope, index] + gloss[row, index]) * scale)
-                usage[row, scope, index] = min(max(value, -127), 127)
+            total = 1.0 * load(sums, (row, scope), WIDTH) + load(gloss, row, WIDTH)
+            store(usage, (row, scope), direction(total))
     return usage

@@ -1,25 +1,27 @@
 """Learns the knowledge sources from tagged text, with any run of its documents left out."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 import pyarrow.compute as pc
 import scipy.sparse as sparse
 
-from sensebeam.arrays import Array, flat, frozen, group_offsets, offsets_of, run_ids
+from sensebeam.arrays import Array, flat, frozen, group_offsets, run_ids
 from sensebeam.corpus import SenseLabels
 from sensebeam.graph.graph import Graph
 from sensebeam.graph.pagerank import top_pagerank
 from sensebeam.graph.relations import edge_matrix
 from sensebeam.methods.hybrid import window_training
-from sensebeam.methods.hybrid.clues import CLUES, clue_keys, entry_classes, make_clues
+from sensebeam.methods.hybrid.clues import CLUES, PLACES, clue_hashes, make_clues
 from sensebeam.methods.hybrid.context import TaggedText, chunks
 from sensebeam.methods.hybrid.embedding import add_usage, embed_wordnet, usage_vectors
 from sensebeam.methods.hybrid.knowledge import Knowledge
+from sensebeam.methods.hybrid.neighbours import entry_classes, neighbours_of
 from sensebeam.methods.hybrid.priors import make_priors, salience_of, sense_profiles
-from sensebeam.methods.hybrid.relatedness import Collocations, PageRank
-from sensebeam.methods.hybrid.vectors import SCOPES
+from sensebeam.methods.hybrid.relatedness import TIES, Collocations, PageRank
+from sensebeam.methods.hybrid.vectors import SCOPES, WIDTH, context_vectors, meanings_of
 from sensebeam.methods.hybrid.window import WindowNetwork
 from sensebeam.text.front_end import FrontEnd
 from sensebeam.wordnet.counts import DAMPING, DocumentCounts, log_priors, sense_counts
@@ -33,7 +35,6 @@ FOLDS = 12
 # examples, which show rare senses as often as common ones, in labelled text and in definitions.
 OWN_TRUST, FREQUENCY_TRUST = 0.9, (0.0, 0.9, 0.4)
 PAGERANK_TOLERANCE = 2e-4
-PAGERANK_ENTRIES = 48
 MAX_LINKS = 1000  # a synset with more collocations in one source is a hub, and says nothing
 # Every other source of edges is taken to hold collocations.
 DICTIONARY_SOURCES = ("wordnet", "glosstag", "xwn", "domains")
@@ -79,8 +80,7 @@ class FeatureLearner:
         self._entry_class = entry_classes(lexicon, self._senses.total(senses))
         taught = [examples, *(_labelled(each, lexicon, front_end) for each in labels)]
         self._count_clues(taught)
-        rows, width = self._vectors.gloss.shape
-        self._usage = np.zeros((rows, SCOPES, width), np.int32)
+        self._usage = np.zeros((len(self._vectors.gloss), SCOPES, WIDTH), np.int32)
         for source in (corpus, *taught):
             self._add_usage(source, source.batch.document_sentences, 1)
         self._window = self._train_window(graph, taught)
@@ -97,9 +97,11 @@ class FeatureLearner:
         self._add_usage(self.corpus, sentences, -1)
         usage = frozen(usage_vectors(self._usage, self._vectors.gloss))
         self._add_usage(self.corpus, sentences, 1)
+        priors = make_priors(count, self._profile, self._salience, self.lexicon)
+        probability = priors.probability.take(self._clue_sense)
         return Knowledge(
-            make_priors(count, self._profile, self._salience, self.lexicon),
-            make_clues(self._clue_key, clue_count, self._entry_class),
+            priors,
+            make_clues(self._clue_key, clue_count, probability, self._entry_class),
             self._vectors._replace(usage=usage),
             window,
             self._pagerank,
@@ -128,29 +130,33 @@ class FeatureLearner:
 
     def _count_clues(self, taught: list[TaggedText]) -> None:
         """Only the corpus's counts are kept by document, since no other is ever left out."""
-        found = [self._clues_of(source) for source in (self.corpus, *taught)]
-        self._clue_key, events = np.unique(
-            np.concatenate([keys for keys, _ in found]), return_inverse=True
-        )
-        runs = np.split(events, np.cumsum([len(keys) for keys, _ in found]))
-        self._clues, *others = (
-            DocumentCounts(run, documents, damping=DAMPING)
-            for run, (_, documents) in zip(runs, found, strict=False)
-        )
+        keys, senses, documents = zip(*map(self._clues_of, (self.corpus, *taught)), strict=True)
+        self._clue_key, events = np.unique(np.concatenate(keys), return_inverse=True)
+        self._clue_sense = np.empty(len(self._clue_key), np.int32)
+        self._clue_sense[events] = np.concatenate(senses)
+        runs = np.split(events, np.cumsum(list(map(len, keys[:-1]))))
+        self._clues, *others = map(partial(DocumentCounts, damping=DAMPING), runs, documents)
         self._taught_clues = sum(counts.total(len(self._clue_key)) for counts in others)
 
-    def _clues_of(self, source: TaggedText) -> tuple[Array, Array]:
-        """The key of each clue with its word's sense, and its document."""
-        tokens = np.flatnonzero((source.sense >= 0) & (source.batch.polysemy > 1))
-        place = source.sense[tokens] - self.lexicon.entry_senses[source.text.entry[tokens]]
-        found = clue_keys(source.text, tokens, self._entry_class)
-        return (found + place[:, None]).ravel(), source.document[tokens].repeat(CLUES)
+    def _clues_of(self, source: TaggedText) -> tuple[Array, Array, Array]:
+        """The key of each clue with its word's sense, that sense, and its document."""
+        place = source.sense - self.lexicon.entry_senses[source.text.entry]
+        tokens = np.flatnonzero(
+            (source.sense >= 0) & (source.batch.polysemy > 1) & (place < PLACES)
+        )
+        neighbours = neighbours_of(source.text, tokens, self._entry_class)
+        hashes = clue_hashes(source.text, tokens, neighbours, self._entry_class)
+        keys = (hashes * PLACES + place[tokens, None]).ravel()
+        return keys, source.sense[tokens].repeat(CLUES), source.document[tokens].repeat(CLUES)
 
     def _add_usage(self, source: TaggedText, document_sentences: Array, sign: int) -> None:
-        for words in chunks(source.text, document_sentences):
-            add_usage(
-                source.text, words, self._vectors, self._salience, source.sense, sign, self._usage
-            )
+        text, vectors, salience = source.text, self._vectors, self._salience
+        for words in chunks(text, document_sentences):
+            meanings = meanings_of(text, words.passage_sentences, vectors, salience)
+            contexts = context_vectors(text, words, meanings, salience)
+            sense = source.sense[words.token]
+            synsets = vectors.synset_row[text.sense_synset[sense[sense >= 0]]]
+            add_usage(self._usage, contexts[sense >= 0], synsets, sign)
 
 
 def _examples(lexicon: Lexicon, front_end: FrontEnd) -> tuple[TaggedText, Array]:
@@ -178,14 +184,7 @@ def _undirected(graph: Graph) -> sparse.csr_array:
 
 def _pagerank(neighbours: sparse.csr_array, seeds: Array) -> PageRank:
     offsets, ends = neighbours.indptr.astype(np.int64), neighbours.indices.astype(np.int32)
-    lengths = np.zeros(len(offsets) - 1, np.int64)
-    lengths[seeds], synset, value = top_pagerank(
-        offsets, ends, seeds, PAGERANK_TOLERANCE, PAGERANK_ENTRIES
-    )
-    # Unsigned, which spares the kernel a check for negative indices.
-    return PageRank(
-        frozen(offsets_of(lengths), np.uint32), frozen(synset, np.uint32), frozen(value)
-    )
+    return PageRank.of(*top_pagerank(offsets, ends, seeds, PAGERANK_TOLERANCE, TIES))
 
 
 def _links(graph: Graph) -> Collocations:

@@ -28,7 +28,7 @@ class Hybrid:
         result = np.ones(len(batch.candidates), np.float32)
         for words in chunks(text, batch.document_sentences):
             scores = rank(self.ranker, self.knowledge.inputs(text, words))
-            scores += self.sense_bias[text.candidates[words.candidate]]
+            scores += self.sense_bias.take(words.sense)
             result[words.candidate] = probabilities(text, words, scores)
         return result
 

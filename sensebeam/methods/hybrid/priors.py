@@ -7,19 +7,21 @@ import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, frozen, kernel, run_ids
 from sensebeam.graph.graph import Graph
-from sensebeam.methods.hybrid.context import Text, Words
+from sensebeam.methods.hybrid.context import Text, Words, passage_words
+from sensebeam.simd import AHEAD, load, prefetch, store
 from sensebeam.wordnet.lexicon import ADJECTIVE, NOUN, VERB, Lexicon
 
 SMOOTHING = 0.5
 FREQUENCY_INPUTS = 4
 SETTING_INPUTS = 5
+PROFILE_STEPS = 10  # to 1
 COMMON = 400  # an entry seen this often has half the weight, as context, of a rare one
 
 
 class Priors(NamedTuple):
     probability: Array  # per sense, given its entry
     frequency: Array  # per sense, FREQUENCY_INPUTS columns
-    profile: Array  # per sense
+    profile: Array  # per sense, int8
     salience: Array  # per entry: its weight as context
 
 
@@ -37,8 +39,8 @@ def make_priors(count: Array, profile: Array, salience: Array, lexicon: Lexicon)
     probability = (count + SMOOTHING) / total
     logarithm = np.log(probability)
     columns = [logarithm, _below_best(logarithm, lexicon), np.log1p(count), np.log(total)]
-    arrays = (probability, np.column_stack(columns), profile, salience)
-    return Priors(*(frozen(array, np.float32) for array in arrays))
+    frequency = frozen(np.column_stack(columns), np.float32)
+    return Priors(frozen(probability, np.float32), frequency, profile, salience)
 
 
 def salience_of(entry_count: Array) -> Array:
@@ -74,30 +76,28 @@ def sense_profiles(lexicon: Lexicon, graph: Graph, example_count: Array) -> Arra
     ]
     satellite = np.asarray(pc.ends_with(lexicon.synset_id, "s"))[synset]
     relative = [_below_best(np.log1p(degree), lexicon) for degree in degrees]
-    return np.column_stack([*map(np.log1p, sizes), *relative, capitalised, satellite])
+    profile = np.column_stack([*map(np.log1p, sizes), *relative, capitalised, satellite])
+    return frozen(np.rint(PROFILE_STEPS * profile).clip(-127, 127), np.int8)
 
 
 @kernel
 def fill_priors(text: Text, words: Words, priors: Priors, inputs: Array, column: int) -> None:
     """Writes the word's setting, then the sense's frequency, then its profile."""
+    setting, frequency = np.empty(SETTING_INPUTS, np.float32), column + SETTING_INPUTS
     for passage in range(len(words.passage_groups) - 1):
         start = text.sentence_tokens[words.passage_sentences[passage]]
         length = np.log(text.sentence_tokens[words.passage_sentences[passage + 1]] - start + 1.0)
-        for word in range(
-            words.group_words[words.passage_groups[passage]],
-            words.group_words[words.passage_groups[passage + 1]],
-        ):
+        for word in range(*passage_words(words, passage)):
             token = words.token[word]
-            opens = token == text.sentence_tokens[text.token_sentence[token]]
+            inside, pos = token > text.sentence_tokens[text.token_sentence[token]], text.pos[token]
+            setting[0], setting[1] = length, text.capitalised[token] & inside
+            setting[2], setting[3], setting[4] = pos == NOUN, pos == VERB, pos == ADJECTIVE
             for row in range(words.word_rows[word], words.word_rows[word + 1]):
-                sense = text.candidates[words.candidate[row]]
-                inputs[row, column] = length
-                inputs[row, column + 1] = text.capitalised[token] and not opens
-                inputs[row, column + 2] = text.pos[token] == NOUN
-                inputs[row, column + 3] = text.pos[token] == VERB
-                inputs[row, column + 4] = text.pos[token] == ADJECTIVE
-                at = column + SETTING_INPUTS
-                for index in range(FREQUENCY_INPUTS):
-                    inputs[row, at + index] = priors.frequency[sense, index]
+                sense, later = words.sense[row], words.sense[min(row + AHEAD, len(inputs) - 1)]
+                prefetch(priors.frequency, later, 1)
+                prefetch(priors.profile, later, 1)
+                store(inputs, (row, column), load(setting, 0, SETTING_INPUTS))
+                store(inputs, (row, frequency), load(priors.frequency, sense, FREQUENCY_INPUTS))
                 for index in range(priors.profile.shape[1]):
-                    inputs[row, at + FREQUENCY_INPUTS + index] = priors.profile[sense, index]
+                    value = load(priors.profile, (sense, index), 1)
+                    store(inputs, (row, frequency + FREQUENCY_INPUTS + index), value)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensebeam.arrays import Array, frozen, offsets_of, ranges, simd_kernel, softmax_in_runs
+from sensebeam.arrays import Array, frozen, kernel, offsets_of, ranges, softmax_in_runs
+from sensebeam.simd import dot, load, maximum
 
 UNITS = 48
-BLOCK = 128
 EPOCHS = 10
 WORDS_A_STEP = 256
 RATE = 0.005
@@ -22,39 +22,23 @@ class Ranker(NamedTuple):
     direct: Array  # weights that skip the layer. Training leaves them at 0
 
 
-@simd_kernel
+@kernel
 def rank(ranker: Ranker, inputs: Array) -> Array:
     """A score for each row. Not BLAS, whose rounding depends on how many rows there are."""
-    hidden, width = ranker.hidden, inputs.shape[1]
     scores = np.empty(len(inputs), np.float32)
-    columns, active = np.zeros((width + 3, BLOCK), np.float32), np.empty(BLOCK, np.float32)
-    weights = np.zeros((UNITS, width + 3), np.float32)  # with room to take four inputs at a time
-    for at in range(width):
-        for unit in range(UNITS):
-            weights[unit, at] = hidden[at, unit]
-    total = np.empty(BLOCK, np.float32)
-    # Whole blocks always, with a row in each SIMD lane, so that every row is rounded alike.
-    for first in range(0, len(inputs), BLOCK):
-        size = min(BLOCK, len(inputs) - first)
-        for row in range(size):
-            for at in range(width):
-                columns[at, row] = inputs[first + row, at]
-        total[:] = 0
-        for at in range(width):
-            for row in range(BLOCK):
-                total[row] += ranker.direct[at] * columns[at, row]
-        for unit in range(UNITS):
-            active[:] = ranker.bias[unit]
-            for at in range(0, width, 4):
-                a, b = weights[unit, at], weights[unit, at + 1]
-                c, d = weights[unit, at + 2], weights[unit, at + 3]
-                for row in range(BLOCK):
-                    pair = a * columns[at, row] + b * columns[at + 1, row]
-                    active[row] += pair + c * columns[at + 2, row] + d * columns[at + 3, row]
-            for row in range(BLOCK):
-                total[row] += max(active[row], np.float32(0)) * ranker.output[unit]
-        for row in range(size):
-            scores[first + row] = total[row]
+    bias, output = load(ranker.bias, 0, UNITS), load(ranker.output, 0, UNITS)
+    for row in range(0, len(inputs), 2):  # two at a time, since each sum waits for its last term
+        other = min(row + 1, len(inputs) - 1)
+        layer = other_layer = bias
+        direct = other_direct = np.float32(0)
+        for at in range(inputs.shape[1]):
+            weights = load(ranker.hidden, at, UNITS)
+            layer += inputs[row, at] * weights
+            other_layer += inputs[other, at] * weights
+            direct += inputs[row, at] * ranker.direct[at]
+            other_direct += inputs[other, at] * ranker.direct[at]
+        scores[row] = dot(maximum(layer, 0), output) + direct
+        scores[other] = dot(maximum(other_layer, 0), output) + other_direct
     return scores
 
 

@@ -4,23 +4,28 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensebeam.arrays import Array, simd_kernel
+from sensebeam.arrays import Array, frozen, inlined, kernel
 from sensebeam.methods.hybrid.context import Text, Words
 from sensebeam.methods.hybrid.priors import Priors
-from sensebeam.prefetch import prefetch
+from sensebeam.simd import AHEAD, prefetch
 
 FLOOR = np.float32(1e-4)
 LINK_REACH = 12
 LINK_WEIGHTS = (0.75 ** np.arange(-1, LINK_REACH)).astype(np.float32)  # by distance
 WHOLE = 4096  # one word's weight, in the whole numbers that are summed
+TIES = 32  # the entries that are kept of each PageRank vector
+RANK_BITS = 12
 
 
 class PageRank(NamedTuple):
     """The strongest entries of each ambiguous synset's personalised PageRank vector."""
 
-    offsets: Array
-    synset: Array
-    value: Array
+    ties: Array  # uint32 (ambiguous synsets, TIES): a synset, then RANK_BITS of its rank
+
+    @classmethod
+    def of(cls, synset: Array, rank: Array) -> "PageRank":
+        whole = np.rint(rank * ((1 << RANK_BITS) - 1)).astype(np.int64)
+        return cls(frozen(synset.astype(np.int64) << RANK_BITS | whole, np.uint32))
 
 
 class Collocations(NamedTuple):
@@ -34,55 +39,82 @@ class Collocations(NamedTuple):
     kind: Array  # the source, numbered among these
 
 
-@simd_kernel
+@inlined
+def _rank_given(ties: Array, row: int, mass: Array) -> int:
+    total = 0
+    for at in range(TIES):
+        total += np.int64(ties[row, at] & (1 << RANK_BITS) - 1) * mass[ties[row, at] >> RANK_BITS]
+    return total
+
+
+@inlined
+def _add_unsettled(
+    mass: Array, words: Words, group: int, synset: Array, share: Array, base: int, sign: int
+) -> None:
+    for word in range(words.group_words[group], words.group_words[group + 1]):
+        first, end = words.word_rows[word], words.word_rows[word + 1]
+        for row in range(first, end if end - first > 1 else first):
+            mass[synset[words.candidate[row] - base]] += sign * share[words.candidate[row] - base]
+
+
+@kernel
 def fill_pagerank(
-    text: Text, words: Words, pagerank: PageRank, priors: Priors, inputs: Array, column: int
+    text: Text,
+    words: Words,
+    synsets: Array,
+    pagerank: PageRank,
+    priors: Priors,
+    synset_count: int,
+    inputs: Array,
+    column: int,
 ) -> None:
     """Writes the log of the rank that a sense gives to the senses of the rest of its passage."""
-    mass = np.zeros(len(pagerank.offsets) - 1, np.int32)
-    known = np.empty(256, np.float32)  # by the sense's place in the group's entry
-    for passage in range(len(words.passage_groups) - 1):
-        start = text.sentence_tokens[words.passage_sentences[passage]]
-        end = text.sentence_tokens[words.passage_sentences[passage + 1]]
-        base = text.token_candidates[start]
-        synset = text.sense_synset[text.candidates[base : text.token_candidates[end]]]
-        # Whole numbers, so that taking a word out and putting it back changes nothing.
-        share = np.empty(len(synset), np.int32)
+    bounds, offsets = words.passage_sentences, text.token_candidates
+    base = offsets[text.sentence_tokens[bounds[0]]]
+    size = offsets[text.sentence_tokens[bounds[-1]]] - base
+    # Whole numbers, so that taking a word out and putting it back changes nothing.
+    synset, share = np.empty(size, np.int32), np.empty(size, np.int32)
+    mass = np.zeros(synset_count, np.int32)
+    for passage in range(len(bounds) - 1):
+        start, end = (
+            text.sentence_tokens[bounds[passage]],
+            text.sentence_tokens[bounds[passage + 1]],
+        )
         for token in range(start, end):
-            first, last = text.token_candidates[token], text.token_candidates[token + 1]
-            for position in range(first, last):
-                chance = priors.probability[text.candidates[position]] if last - first > 1 else 1
-                share[position - base] = chance * priors.salience[text.entry[token]] * WHOLE
-                mass[synset[position - base]] += share[position - base]
-        scale = np.float32(1000 / WHOLE / (end - start + 100))
+            first, last = offsets[token], offsets[token + 1]
+            later = min(token + 2 * AHEAD, len(text.entry) - 1)
+            if offsets[later] < len(text.candidates):
+                prefetch(priors.probability, text.candidates[offsets[later]], 1)
+                prefetch(text.sense_synset, text.candidates[offsets[later]], 1)
+            prefetch(priors.salience, text.entry[later], 1)
+            for at in range(first - base, last - base):
+                sense = text.candidates[base + at]
+                chance = priors.probability[sense] if last - first > 1 else np.float32(1)
+                synset[at] = text.sense_synset[sense]
+                share[at] = chance * priors.salience[text.entry[token]] * np.float32(WHOLE)
+                mass[synset[at]] += share[at]
+        scale = np.float32(1000 / WHOLE / ((1 << RANK_BITS) - 1) / (end - start + 100))
         for group in range(words.passage_groups[passage], words.passage_groups[passage + 1]):
             first_word, end_word = words.group_words[group], words.group_words[group + 1]
-            entry = text.entry[words.token[first_word]]
-            first_sense = text.entry_senses[entry]
-            later = text.entry[words.token[min(end_word, len(words.token) - 1)]]
-            for sense in range(text.entry_senses[later], text.entry_senses[later + 1]):
-                seed = text.sense_synset[sense]
-                for at in range(pagerank.offsets[seed], pagerank.offsets[seed + 1], 16):
-                    prefetch(pagerank.value, at)
-                    prefetch(pagerank.synset, at)
-            for sign in (-1, 1):  # the entry's unsettled words are no evidence for themselves
-                for word in range(first_word, end_word):
-                    first, last = words.word_rows[word], words.word_rows[word + 1]
-                    for row in range(first, last if last - first > 1 else first):
-                        position = words.candidate[row] - base
-                        mass[synset[position]] += sign * share[position]
-                for sense in range(first_sense, text.entry_senses[entry + 1] if sign < 0 else 0):
-                    seed, total = text.sense_synset[sense], np.float32(0)
-                    for at in range(pagerank.offsets[seed], pagerank.offsets[seed + 1]):
-                        total += pagerank.value[at] * np.float32(mass[pagerank.synset[at]])
-                    known[sense - first_sense] = np.log(total * scale + FLOOR)
-            for row in range(words.word_rows[first_word], words.word_rows[end_word]):
-                inputs[row, column] = known[text.candidates[words.candidate[row]] - first_sense]
-        for touched in synset:
-            mass[touched] = 0
+            # The entry's unsettled words are no evidence for themselves.
+            _add_unsettled(mass, words, group, synset, share, base, -1)
+            count = 0  # of the last word's rows, which this one mostly repeats
+            for word in range(first_word, end_word):
+                first, last = words.word_rows[word], words.word_rows[word + 1]
+                for row in range(first, last):
+                    prefetch(pagerank.ties, synsets[min(row + AHEAD, len(synsets) - 1)], TIES)
+                    if count and synsets[row - count] == synsets[row]:
+                        inputs[row, column] = inputs[row - count, column]
+                    else:
+                        total = np.float32(_rank_given(pagerank.ties, synsets[row], mass))
+                        inputs[row, column] = np.log(total * scale + FLOOR)
+                count = last - first
+            _add_unsettled(mass, words, group, synset, share, base, 1)
+        for at in range(offsets[start] - base, offsets[end] - base):
+            mass[synset[at]] = 0
 
 
-@simd_kernel
+@kernel
 def fill_links(
     text: Text,
     words: Words,
@@ -107,7 +139,7 @@ def fill_links(
                     share = np.sqrt(probability[sense]) if last - first > 1 else np.float32(1)
                     near[text.sense_synset[sense]] += weight * share
         for row in range(words.word_rows[word], words.word_rows[word + 1]):
-            synset = text.sense_synset[text.candidates[words.candidate[row]]]
+            synset = text.sense_synset[words.sense[row]]
             for kind in range(kinds):
                 inputs[row, column + kind] = 0
             for at in range(links.offsets[synset], links.offsets[synset + 1]):

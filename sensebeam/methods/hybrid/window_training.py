@@ -8,34 +8,49 @@ there is a member that never saw it, on whose scores the ranker can be trained.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sensebeam.arrays import Array, frozen, offsets_of, ranges, run_ids, simd_kernel
+from sensebeam.arrays import (
+    Array,
+    frozen,
+    inlined,
+    kernel,
+    offsets_of,
+    ranges,
+    run_ids,
+    softmax,
+    unit,
+)
 from sensebeam.graph.graph import Graph
 from sensebeam.graph.relations import HYPERNYM, relation
 from sensebeam.hashing import key_table
 from sensebeam.methods.hybrid import window
 from sensebeam.methods.hybrid.context import TaggedText, chunks
+from sensebeam.methods.hybrid.neighbours import NEIGHBOURS, neighbours_of
 from sensebeam.methods.hybrid.ranker import Adam, schedule
-from sensebeam.methods.hybrid.vectors import STEP, Vectors
+from sensebeam.methods.hybrid.vectors import STEP, Vectors, meanings_of
 from sensebeam.methods.hybrid.window import (
     NEIGHBOUR_ROLE,
     NEIGHBOUR_WEIGHT,
-    NEIGHBOURS,
     PLACES,
     ROLES,
     TOPICS,
+    WIDTH,
     WindowNetwork,
 )
 from sensebeam.progress import bar
+from sensebeam.simd import AHEAD, dot, load, maximum, prefetch, store, zeros
 from sensebeam.wordnet.counts import shares
 from sensebeam.wordnet.lexicon import Lexicon
 
 MEMBERS = 2
 UNITS = window.UNITS // MEMBERS
 FORMS = 3000
+ENTRIES, STAND_INS = 30_000, 5000  # the entries with terms of their own, and those that lend them
 EPOCHS = 3
 WORDS_A_STEP = 512
 COMMON_WORD = 200  # an entry with more labels is sampled down
@@ -52,7 +67,7 @@ class Source(NamedTuple):
 
 
 class Examples(NamedTuple):
-    forms: Array  # per word, as `windows_of` gives them
+    forms: Array  # per word, as in a `Window`
     neighbours: Array
     topics: Array  # per word, its sentence's and its passage's row of `topic_vectors`
     polysemy: Array
@@ -91,15 +106,15 @@ def gather_examples(
                 token = token[batch.polysemy[token] > 1]
                 polysemy, cuts = batch.polysemy[token], words.passage_sentences
                 rows = ranges(batch.token_candidates[token], polysemy)
-                sentence = batch.token_sentence[token]
-                passage = cuts.searchsorted(sentence, "right") - 1
-                topics = np.column_stack([sentence, cuts[passage + 1]]) - cuts[0] + passage[:, None]
-                topic_vectors = window.topic_vectors(text, vectors.entry, salience, cuts)
-                forms, neighbours = window.windows_of(text, token, form_table, entry_class)
+                topic_vectors = window.topic_vectors(
+                    meanings_of(text, cuts, vectors, salience).topic
+                )
+                beside = neighbours_of(text, token, entry_class)
+                forms, neighbours, topics = window.window_of(text, cuts, token, beside, form_table)
                 yield Examples(
                     forms,
                     neighbours,
-                    (known + topics).astype(np.int32),
+                    known + topics,
                     polysemy,
                     text.entry[token],
                     hidden_from[token],
@@ -136,12 +151,11 @@ class Member:
     """Half of the network, as it is trained."""
 
     def __init__(self, vectors: Vectors, parts: Array, seed: int) -> None:
-        self.entry = frozen(vectors.entry[:, : window.WIDTH])
-        self.gloss = frozen(vectors.gloss[:, : window.WIDTH])
+        self.entry, self.gloss = vectors.entry, vectors.gloss
         self.parts, self._random = parts, np.random.default_rng(seed)
-        normal, width = self._random.normal, self.entry.shape[1]
-        self.hidden = normal(0, 0.3, ((ROLES + TOPICS) * width, UNITS)).astype(np.float32)
-        self.gloss_map = normal(0, 0.05, (UNITS, width)).astype(np.float32)
+        normal = self._random.normal
+        self.hidden = normal(0, 0.3, ((ROLES + TOPICS) * WIDTH, UNITS)).astype(np.float32)
+        self.gloss_map = normal(0, 0.05, (UNITS, WIDTH)).astype(np.float32)
         self.forms = _Table.zeros((1 + window.RARE_FORMS + FORMS) * PLACES)
         self.synsets = _Table.zeros(parts.max(initial=0) + 1)
 
@@ -159,26 +173,27 @@ class Member:
         self, examples: Examples, word_rows: Array, words: Array, alone: Array, rate_factor: float
     ) -> tuple[Array, Array]:
         """Steps the tables, and gives the loss's gradients for `hidden` and `gloss_map`."""
-        inputs = _inputs(examples, words, alone, self.entry)
+        inputs, forms = _inputs(examples, words, alone, self.entry), examples.forms.take(words, 0)
         layer = inputs @ self.hidden
-        _add_forms(examples.forms, words, self.forms.vectors, layer)
-        layer = np.maximum(layer, 0)
+        _add_forms(forms, self.forms.vectors, layer)
+        rows = ranges(word_rows[words], examples.polysemy[words])
+        candidates = examples.synset[rows], examples.prior[rows], examples.target[rows]
         back, gloss_back = _learn_synsets(
-            examples, word_rows, words, layer, layer @ self.gloss_map, self.gloss,
-            self.parts, self.synsets, np.float32(rate_factor * SYNSET_RATE),
+            offsets_of(examples.polysemy[words]), candidates, layer, layer @ self.gloss_map,
+            self.gloss, self.parts, self.synsets, np.float32(rate_factor * SYNSET_RATE),
         )  # fmt: skip
         back = (back + gloss_back @ self.gloss_map.T) * (layer > 0)
-        _learn_forms(examples.forms, words, back, self.forms, np.float32(rate_factor * FORM_RATE))
+        _learn_forms(forms, back, self.forms, np.float32(rate_factor * FORM_RATE))
         return inputs.T @ back, layer.T @ gloss_back
 
-    def terms(self) -> tuple[Array, Array, Array, Array]:
-        """Its units of the network's `form`, `neighbour`, `synset` and `topic`."""
+    def terms(self, entries: Array) -> tuple[Array, Array, Array, Array]:
+        """Its units of the network's `form`, these entries' `neighbour`, `synset` and `topic`."""
         roles, topic = np.split(self.hidden.reshape(ROLES + TOPICS, -1, UNITS), [ROLES])
         learnt = (self.synsets.vectors[part] * (part >= 0)[:, None] for part in self.parts.T)
         return (
             self.forms.vectors.reshape(-1, PLACES, UNITS),
-            np.tensordot(self.entry, roles * STEP, (1, 1)),
-            sum(learnt, self.gloss @ (self.gloss_map.T * STEP)) / MEMBERS,
+            np.tensordot(self.entry[entries, :WIDTH], roles * STEP, (1, 1)),
+            sum(learnt, self.gloss[:, :WIDTH] @ (self.gloss_map.T * STEP)) / MEMBERS,
             topic,
         )
 
@@ -188,13 +203,26 @@ def fit_window(
 ) -> WindowNetwork:
     chance = np.sqrt(COMMON_WORD / np.bincount(examples.entry)[examples.entry])
     members = [Member(vectors, parts, seed) for seed in range(MEMBERS)]
-    for number, member in enumerate(members):
-        member.fit(examples, chance * (examples.hidden_from != number))
-    *tables, topic = zip(*(member.terms() for member in members), strict=True)
+    chances = (chance * (examples.hidden_from != number) for number in range(MEMBERS))
+    with ThreadPoolExecutor(MEMBERS) as threads:
+        list(threads.map(Member.fit, members, repeat(examples), chances))
+    entries, entry_row = _frequent_entries(examples.neighbours, vectors.entry)
+    *tables, topic = zip(*(member.terms(entries) for member in members), strict=True)
     (form, neighbour, synset), steps = zip(*map(_in_bytes, tables), strict=True)
-    return WindowNetwork(
-        form_table, form, neighbour, synset, frozen(np.array(steps)), frozen(np.dstack(topic))
-    )
+    rest = map(frozen, (np.array(steps), np.dstack(topic), entry_row))
+    return WindowNetwork(form_table, form, neighbour, synset, *rest)
+
+
+def _frequent_entries(neighbours: Array, vectors: Array) -> tuple[Array, Array]:
+    """The commonest neighbours; and each entry's place among them, or that of one like it."""
+    uses = np.bincount(neighbours[neighbours >= 0], minlength=len(vectors))
+    entries = np.argsort(-uses, kind="stable")[:ENTRIES]
+    step = max(len(entries) // STAND_INS, 1)
+    lenders = unit(vectors[entries[::step], :WIDTH].astype(np.float32)).T
+    blocks = np.array_split(vectors[:, :WIDTH], len(vectors) // 256 + 1)
+    rows = step * np.concatenate([(block @ lenders).argmax(axis=1) for block in blocks])
+    rows[entries] = np.arange(len(entries))
+    return entries, rows.astype(np.uint16)
 
 
 def _in_bytes(tables: Sequence[Array]) -> tuple[Array, np.float32]:
@@ -210,103 +238,103 @@ def member_alone(network: WindowNetwork, number: int) -> WindowNetwork:
     return network._replace(synset=frozen(network.synset * own), steps=frozen(steps))
 
 
-@simd_kernel
+@kernel
 def _inputs(examples: Examples, words: Array, alone: Array, entry: Array) -> Array:
     """For each word, the vectors of its ROLES and TOPICS."""
-    width = entry.shape[1]
-    inputs = np.zeros((len(words), ROLES + TOPICS, width), np.float32)
-    for at, word in enumerate(words):
+    inputs = np.zeros((len(words), (ROLES + TOPICS) * WIDTH), np.float32)
+    for at in range(len(words)):
+        word, later = words[at], words[min(at + AHEAD, len(words) - 1)]
+        prefetch(examples.neighbours, words[min(at + 2 * AHEAD, len(words) - 1)], 1)
+        prefetch(examples.topics, words[min(at + 2 * AHEAD, len(words) - 1)], 1)
         for neighbour in range(NEIGHBOURS):
-            row, role = examples.neighbours[word, neighbour], NEIGHBOUR_ROLE[neighbour]
-            weight = np.float32(NEIGHBOUR_WEIGHT[neighbour]) * STEP
+            prefetch(entry, examples.neighbours[later, neighbour], WIDTH)
+            row, place = examples.neighbours[word, neighbour], NEIGHBOUR_ROLE[neighbour] * WIDTH
             if row >= 0:
-                for index in range(width):
-                    inputs[at, role, index] += weight * np.float32(entry[row, index])
+                term = NEIGHBOUR_WEIGHT[neighbour] * STEP * load(entry, row, WIDTH)
+                store(inputs, (at, place), load(inputs, (at, place), WIDTH) + term)
         for topic in range(TOPICS):
-            row = examples.topics[word, 0 if alone[at] else topic]
-            for index in range(width):
-                inputs[at, ROLES + topic, index] = STEP * examples.topic_vectors[row, index]
-    return inputs.reshape(len(words), (ROLES + TOPICS) * width)
+            prefetch(examples.topic_vectors, examples.topics[later, topic], WIDTH)
+            vector = load(examples.topic_vectors, examples.topics[word, topic * ~alone[at]], WIDTH)
+            store(inputs, (at, (ROLES + topic) * WIDTH), STEP * vector)
+    return inputs
 
 
-@simd_kernel
-def _add_forms(forms: Array, words: Array, vectors: Array, layer: Array) -> None:
-    for at, word in enumerate(words):
+@kernel
+def _add_forms(forms: Array, vectors: Array, layer: Array) -> None:
+    """Then applies the layer's ReLU."""
+    for word in range(len(forms)):
+        total = load(layer, word, UNITS)
         for place in range(PLACES):
-            row = forms[word, place] * PLACES + place
-            for unit in range(UNITS):
-                layer[at, unit] += vectors[row, unit]
+            total += load(vectors, forms[word, place] * PLACES + place, UNITS)
+        store(layer, word, maximum(total, 0))
 
 
-@simd_kernel
-def _learn_forms(forms: Array, words: Array, back: Array, table: _Table, rate: float) -> None:
-    vectors, squares = table
-    for at, word in enumerate(words):
-        square = _mean_square(back, at)
+@inlined
+def _descend(table: _Table, row: int, gradient: Any, square: float, rate: float) -> None:
+    """`square` is the sum of the gradient's squares."""
+    table.squares[row] += square / np.float32(UNITS)
+    size = rate / np.sqrt(table.squares[row])
+    store(table.vectors, row, load(table.vectors, row, UNITS) - size * gradient)
+
+
+@kernel
+def _learn_forms(forms: Array, back: Array, table: _Table, rate: float) -> None:
+    for word in range(len(forms)):
+        gradient = load(back, word, UNITS)
+        square = dot(gradient, gradient)
         for place in range(PLACES):
-            row = forms[word, place] * PLACES + place
-            squares[row] += square
-            size = rate / np.sqrt(squares[row])
-            for unit in range(UNITS):
-                vectors[row, unit] -= size * back[at, unit]
+            _descend(table, forms[word, place] * PLACES + place, gradient, square, rate)
 
 
-@simd_kernel
-def _mean_square(values: Array, row: int) -> np.float32:
-    total = np.float32(0)
-    for unit in range(UNITS):
-        total += values[row, unit] * values[row, unit]
-    return total / np.float32(UNITS)
+@inlined
+def _learnt_vector(vectors: Array, parts: Array, synset: int) -> Any:
+    total = zeros(UNITS, np.float32)
+    for part in range(parts.shape[1]):
+        if parts[synset, part] >= 0:
+            total += load(vectors, parts[synset, part], UNITS)
+    return total
 
 
-@simd_kernel
+@kernel
 def _learn_synsets(
-    examples: Examples,
     word_rows: Array,
-    words: Array,
-    layer: Array,
+    candidates: tuple[Array, Array, Array],
+    layers: Array,
     mapped: Array,
     gloss: Array,
     parts: Array,
     table: _Table,
     rate: float,
 ) -> tuple[Array, Array]:
-    """Steps the synsets' vectors. Gives the cross-entropy's gradients for `layer` and `mapped`."""
-    vectors, squares = table
-    back, gloss_back = np.zeros_like(layer), np.zeros_like(mapped)
-    odds = np.empty(examples.polysemy[words].max(), np.float32)
-    for at, word in enumerate(words):
-        first, count = word_rows[word], examples.polysemy[word]
-        for place in range(count):
-            synset, score = examples.synset[first + place], np.float32(0)
-            for index in range(gloss.shape[1]):
-                score += mapped[at, index] * np.float32(gloss[synset, index])
-            score = score * STEP + examples.prior[first + place]
+    """Steps the synsets' vectors. Gives the cross-entropy's gradients for `layers` and `mapped`."""
+    (synsets, prior, target), last = candidates, word_rows[-1] - 1
+    backs, gloss_backs = np.empty(layers.shape, np.float32), np.empty(mapped.shape, np.float32)
+    scores = np.empty(len(synsets), np.float32)
+    for word in range(len(layers)):
+        first, end, layer = word_rows[word], word_rows[word + 1], load(layers, word, UNITS)
+        for row in range(first, end):
+            later = synsets[min(row + AHEAD, last)]
+            prefetch(parts, synsets[min(row + 2 * AHEAD, last)], 1)
+            prefetch(gloss, later, WIDTH)
             for part in range(parts.shape[1]):
-                row = parts[synset, part]
-                if row >= 0:
-                    for unit in range(UNITS):
-                        score += layer[at, unit] * vectors[row, unit]
-            odds[place] = score
-        best, total = odds[:count].max(), np.float32(0)
-        for place in range(count):
-            odds[place] = np.exp(odds[place] - best)
-            total += odds[place]
-        square = _mean_square(layer, at)
-        for place in range(count):
-            synset = examples.synset[first + place]
-            error = odds[place] / total - examples.target[first + place]
+                prefetch(table.vectors, parts[later, part], UNITS)
+            of_gloss = dot(load(mapped, word, WIDTH), load(gloss, synsets[row], WIDTH))
+            learnt = dot(layer, _learnt_vector(table.vectors, parts, synsets[row]))
+            scores[row] = STEP * of_gloss + learnt + prior[row]
+        softmax(scores, scores, first, end)
+        back, gloss_back = zeros(UNITS, np.float32), zeros(WIDTH, np.float32)
+        square = dot(layer, layer)
+        for row in range(first, end):
+            synset, error = synsets[row], scores[row] - target[row]
             if abs(error) < _LEAST_ERROR:
                 continue
-            for index in range(gloss.shape[1]):
-                gloss_back[at, index] += error * STEP * np.float32(gloss[synset, index])
+            gloss_back += error * STEP * load(gloss, synset, WIDTH)
+            back += error * _learnt_vector(table.vectors, parts, synset)
             for part in range(parts.shape[1]):
-                row = parts[synset, part]
-                if row >= 0:
-                    squares[row] += error * error * square
-                    size = rate * error / np.sqrt(squares[row])
-                    for unit in range(UNITS):
-                        back[at, unit] += error * vectors[row, unit]
-                    for unit in range(UNITS):
-                        vectors[row, unit] -= size * layer[at, unit]
-    return back, gloss_back
+                if parts[synset, part] >= 0:
+                    _descend(
+                        table, parts[synset, part], error * layer, error * error * square, rate
+                    )
+        store(backs, word, back)
+        store(gloss_backs, word, gloss_back)
+    return backs, gloss_backs

@@ -11,13 +11,11 @@ from sensebeam.arrays import Array, kernel
 from sensebeam.hashing import WEIGHT_ROWS
 from sensebeam.text.dictionary import Dictionary
 from sensebeam.text.reading_features import (
-    DOUBT_FEATURES,
     LEANINGS,
-    doubt_features,
     leaning_doubt_row,
 )
 from sensebeam.text.reading_options import Tagged
-from sensebeam.text.readings import FIRST, choose_readings
+from sensebeam.text.readings import FIRST, choose_readings, doubt_rows
 from sensebeam.text.training.gold import Gold
 from sensebeam.text.training.readings import Questions, fit_readings
 
@@ -26,14 +24,6 @@ _EPOCHS = 3
 _RATE = 0.12
 # In log odds. Some of SemCor's disagreements are its own slips, and passed-over words.
 _NOISE = 0.4
-
-
-@kernel
-def _features(choices: Array, chance: Array, text: Tagged, readings: Array) -> Array:
-    features = np.empty((len(choices), DOUBT_FEATURES), np.int32)
-    for word, choice in enumerate(choices):
-        doubt_features(features[word], choice, chance[word], text, readings, choice[FIRST])
-    return features
 
 
 @kernel
@@ -60,7 +50,7 @@ def fit_certainty(
         judged, right = gold.judge_choices(choices)
         kept = judged & (fold_of[choices[:, FIRST]] == fold)
         pieces.append(
-            (_features(choices[kept], chance[kept], text, dictionary.readings), right[kept])
+            (doubt_rows(choices[kept], chance[kept], text, dictionary.readings), right[kept])
         )
     features, right = map(np.concatenate, zip(*pieces, strict=True))
     weights, squares = np.zeros((2, WEIGHT_ROWS), np.float32)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, group_offsets, offsets_of, ranges
-from sensebeam.hashing import key_table, look_up
+from sensebeam.hashing import hash_strings, key_table, look_up
 from sensebeam.text import dictionary as d
 from sensebeam.text.characters import code_points, keys_of, lengths_of
 from sensebeam.text.dictionary import Dictionary
@@ -72,14 +72,17 @@ def _inflect(lexicon: Lexicon, counts: Array) -> tuple[Array, Array, Array, Arra
 
 
 def _summaries(form: Array, readings: Array, counts: Array, size: int) -> tuple[Array, Array]:
-    """For each form, its parts of speech with their inflections, and the share of each."""
-    pos, inflected = readings[:, d.POS], readings[:, d.INFLECTION]
+    """For each form, its parts of speech with their inflections, and the share of each.
+
+    `form` and `counts` have a value for each reading.
+    """
+    pos, inflected = readings[:, d.POS].astype(np.int32), readings[:, d.INFLECTION]
     common = readings[:, d.CLASSES] & d.COMMON != 0
     summaries = np.zeros(size, np.int32)
     np.bitwise_or.at(summaries, form, np.where(common, 1 << pos * 6 + inflected, d.ONLY_A_NAME))
     weights = np.zeros((size, 4))
     senses = 2.0 ** readings[:, d.POLYSEMY]
-    np.add.at(weights, (form, pos), common * (counts[readings[:, d.ENTRY]] + senses))
+    np.add.at(weights, (form, pos), common * (counts + senses))
     shares = np.digitize(weights / np.maximum(weights.sum(axis=1, keepdims=True), 1), _SHARE_STEPS)
     return summaries, (shares << np.arange(0, 12, 3)).sum(axis=1)
 
@@ -101,8 +104,9 @@ def _readings(
     rival = (of_common != 0) & (of_names != 0)
     copies = 1 + rival[entry]
     second, entry = ranges(np.zeros_like(copies), copies), np.repeat(entry, copies)
-    readings = np.empty((len(entry), d.LITERAL + 1), np.int32)
-    readings[:, d.ENTRY], readings[:, d.POS] = entry, lexicon.entry_pos[entry]
+    readings = np.empty((len(entry), d.LEMMA_LOW + 1), np.int16)
+    readings[:, d.POS], lemma = lexicon.entry_pos[entry], hash_strings(lexicon.entry_lemma)[entry]
+    readings[:, d.LEMMA_HIGH], readings[:, d.LEMMA_LOW] = lemma >> 24, lemma
     readings[:, d.INFLECTION], readings[:, d.RIVAL] = np.repeat(inflection, copies), rival[entry]
     as_common = (second == 0) & (of_common[entry] != 0)
     as_name = (of_names | of_common & d.NAMED)[entry]
@@ -139,13 +143,13 @@ def build_dictionary(
 
     order = np.lexsort((entry, inflection, rows(keys)))
     readings, copies = _readings(lexicon, classes, entry[order], inflection[order])
-    form = np.repeat(rows(keys)[order], copies)
+    form, entry = np.repeat(rows(keys)[order], copies), np.repeat(entry[order], copies)
     forms = np.zeros((len(distinct) + 1, d.SPELT_WHERE + 1), np.int32)
     offsets = group_offsets(form, len(forms))
     forms[:, d.FIRST_READING], forms[:, d.READINGS_END] = offsets[:-1], offsets[1:]
     forms[rows(beginnings), d.BEGINS_MULTIWORD] = 1
     forms[:, d.FORM_SUMMARY], forms[:, d.FORM_SHARES] = _summaries(
-        form, readings, counts, len(forms)
+        form, readings, counts[entry], len(forms)
     )
     np.bitwise_or.at(forms[:, d.FORM_CLASSES], form, readings[:, d.CLASSES])
     forms[rows(given_names), d.FORM_CLASSES] |= d.FIRST_NAME
@@ -154,4 +158,5 @@ def build_dictionary(
         forms[rows(role_keys), d.FORM_ROLE] = role
     spans = offsets_of(lengths_of(meant))
     forms[rows(keys_of(odd)), d.SPELT_FROM :] = np.column_stack([spans[:-1], spans[1:], where])
-    return Dictionary(key_table(distinct), forms, readings, classes, code_points("".join(meant)))
+    spelt = code_points("".join(meant))
+    return Dictionary(key_table(distinct), forms, readings, entry.astype(np.int32), classes, spelt)

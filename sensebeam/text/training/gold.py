@@ -79,7 +79,7 @@ class Gold:
         """Whether each option spans one row exactly, and whether it offers that row's sense."""
         token, last, sense = options[:, FIRST], options[:, LAST], self.sense[options[:, FIRST]]
         whole = self.begins[token] & self.ends[last] & (self.row[last] == self.row[token])
-        entry = self._dictionary.readings[options[:, READING], d.ENTRY]
+        entry = self._dictionary.reading_entry[options[:, READING]]
         offered = options[:, CLASSES] & self._dictionary.sense_classes[sense] != 0
         same = (sense >= 0) & (entry == self._lexicon.sense_entry[sense])
         return whole, (options[:, READING] != NO_READING) & same & offered

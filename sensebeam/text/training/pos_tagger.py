@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sensebeam.arrays import Array, frozen, simd_kernel
+from sensebeam.arrays import Array, frozen, inlined, kernel
+from sensebeam.simd import dot, load, maximum, minimum, prefetch, store, zeros
 from sensebeam.text import pos_tagger as p
 from sensebeam.text.dictionary import Dictionary
 from sensebeam.text.pos_tagger import OUTPUTS, TAG_COUNT, UNITS, PosModel
@@ -22,6 +23,7 @@ _DROPOUT = 0.3
 _OWN_WORD = (1, 2, 3, 5, 6, 8, 28, 29, 30, 31, 32, 33)
 _HIDDEN_WORDS = 0.1
 _LEAST_ERROR = 0.005
+_HUGE = 1e30
 
 
 class _Network(NamedTuple):
@@ -38,13 +40,12 @@ class _Lessons(NamedTuple):
     sentence_tokens: Array
 
 
-@simd_kernel
+@inlined
 def _errors(scores: Array, low: int, high: int, gold: int) -> int:
     """Turns scores into their gradients, and gives the output that was best."""
-    best, total = low, np.float32(0)
+    best, top, total = low, scores[low], np.float32(0)
     for output in range(low, high):
-        best = output if scores[output] > scores[best] else best
-    top = scores[best]
+        best, top = output if scores[output] > top else best, max(top, scores[output])
     for output in range(low, high):
         scores[output] = np.exp(scores[output] - top) if scores[output] > top - 8 else 0
         total += scores[output]
@@ -54,16 +55,15 @@ def _errors(scores: Array, low: int, high: int, gold: int) -> int:
     return best - low
 
 
-@simd_kernel
+@kernel
 def _epoch(
     network: _Network, text: _Lessons, order: Array, scales: Array, rates: tuple[float, float]
 ) -> None:
     """`scales` has rows of what each feature is multiplied by, which is 0 if it is dropped."""
     weights, squares, outputs = network
     # These become the model's own, so that it learns to recover from its mistakes.
-    tags, names = text.tags.copy(), np.zeros_like(text.names)
-    rows, scores = np.empty(FEATURES, np.uint32), np.empty(OUTPUTS, np.float32)
-    layer, back = np.empty(UNITS, np.float32), np.empty(UNITS, np.float32)
+    tags, names = np.zeros(len(text.tags), np.int8), np.zeros(len(text.tags), np.int8)
+    rows, scores = np.empty(FEATURES, np.int32), np.empty(OUTPUTS, np.float32)
     draw = 0
     for sentence in order:
         first, stop = text.sentence_tokens[sentence], text.sentence_tokens[sentence + 1]
@@ -73,43 +73,33 @@ def _epoch(
                 continue
             tag_features(rows, text.words, text.known, tags, names, token, first, stop)
             draw = draw + 1 if draw + 1 < len(scales) else 0
-            layer[:] = 0
+            layer = zeros(UNITS, np.float32)
             for at in range(FEATURES):
-                scale = scales[draw, at]
-                if scale > 0:
-                    for unit in range(UNITS):
-                        layer[unit] += scale * weights[rows[at], unit]
-            for unit in range(UNITS):
-                layer[unit] = max(layer[unit], np.float32(0))
+                prefetch(squares, rows[at], 1)
+                layer += scales[draw, at] * load(weights, rows[at], UNITS)
+            layer = maximum(layer, 0)
             for output in range(OUTPUTS):
-                total = np.float32(0)
-                for unit in range(UNITS):
-                    total += layer[unit] * outputs[output, unit]
-                scores[output] = total
+                scores[output] = dot(layer, load(outputs, output, UNITS))
             tag, name = text.tags[token], text.names[token]
             tags[token] = _errors(scores, 0, TAG_COUNT, max(tag, 0))
             names[token] = _errors(scores, TAG_COUNT, OUTPUTS, name)
             if tag == NO_TAG or -scores[tag] - scores[TAG_COUNT + name] < _LEAST_ERROR:
                 continue
-            back[:] = 0
+            back = zeros(UNITS, np.float32)
             for output in range(OUTPUTS):
                 error = scores[output]
                 if error != 0:
-                    step = np.float32(rates[1]) * error
-                    for unit in range(UNITS):
-                        back[unit] += error * outputs[output, unit]
-                        outputs[output, unit] -= step * layer[unit]
-            size = np.float32(0)
-            for unit in range(UNITS):
-                back[unit] = back[unit] if layer[unit] > 0 else np.float32(0)
-                size += back[unit] * back[unit]
+                    own = load(outputs, output, UNITS)
+                    back += error * own
+                    store(outputs, output, own - rates[1] * error * layer)
+            back *= minimum(layer * _HUGE, 1)  # nothing passes a unit that is off
+            size = dot(back, back)
             for at in range(FEATURES):
                 if scales[draw, at] > 0:
                     row = rows[at]
                     squares[row] += size
-                    step = np.float32(rates[0] / np.sqrt(1 + squares[row]))
-                    for unit in range(UNITS):
-                        weights[row, unit] -= step * back[unit]
+                    step = np.float32(rates[0]) / np.sqrt(np.float32(1) + squares[row])
+                    store(weights, row, load(weights, row, UNITS) - step * back)
 
 
 def _lessons(
