@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from sensebeam.options import Options
+from sensebeam.pipelines.head_start import WORTH_A_WORKER
 from sensebeam.pipelines.runner import Progress, Runner
 from sensebeam.progress import bar, say
 from sensebeam.resources import storage
@@ -11,8 +12,8 @@ from sensebeam.resources.corpus.files import Corpus
 from sensebeam.resources.corpus.input_format import FilePiece
 from sensebeam.resources.corpus.splits import Cutting, Split, cut_file, plan_splits, weight_of
 
-# The least is about the work that pays for starting a worker; the most, what a kill may lose.
-_FAST_SPLITS = (2 << 20, 32 << 20)
+# The least and the most, which is what a kill may lose.
+_FAST_SPLITS = (WORTH_A_WORKER, 32 << 20)
 _SLOW_SPLITS = (64 << 10, 2 << 20)
 _SPLITS_PER_WORKER = 8
 _FEWEST_SPLITS = 32  # a file that is added amid the others has one of them tagged again

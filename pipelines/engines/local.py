@@ -25,7 +25,7 @@ def _import_beam() -> None:
         import apache_beam  # noqa: F401
 
 
-def _import_libraries() -> None:
+def import_libraries() -> None:
     start_numba()
     _import_beam()
 
@@ -84,7 +84,7 @@ def run(work: Work, runner: Runner) -> list[Any]:
     with work.progress.bar(len(work.items)) as bar:
         if (workers := min(runner.workers, len(work.items))) > 1:
             task = partial(_run_batch, work.steps, runner.beam_args)
-            map_batches(task, work.items, workers, receive, _import_libraries)
+            map_batches(task, work.items, workers, receive, import_libraries)
         else:
             if runner.owns_process:
                 _import_beam()

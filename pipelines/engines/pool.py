@@ -35,6 +35,7 @@ _THREAD_LIMITS = (
     "RAYON_NUM_THREADS",
 )
 _starting = threading.Lock()
+_early: list[tuple[contextlib.ExitStack, ProcessPoolExecutor]] = []  # with what ends it
 
 
 @contextlib.contextmanager
@@ -127,6 +128,26 @@ def _pool(workers: int) -> Iterator[ProcessPoolExecutor]:
             pool.shutdown()
 
 
+def _try(prepare: Callable[[], None]) -> None:
+    with importing(), contextlib.suppress(Exception):
+        prepare()
+
+
+@contextlib.contextmanager
+def started_early(workers: int, prepare: Callable[[], None]) -> Iterator[None]:
+    """Starts workers that call `prepare`, for the block's first `map_batches` to take over.
+
+    An error in `prepare` is dropped, since the work that needed it will raise it again.
+    """
+    with contextlib.ExitStack() as stack:
+        pool = stack.enter_context(_pool(workers))
+        for _ in range(workers):
+            pool.submit(_try, prepare)
+        _early.append((stack, pool))
+        stack.callback(_early.clear)
+        yield
+
+
 def map_batches(
     function: Callable[[Sequence[Any]], Any],
     items: Sequence[Any],
@@ -148,7 +169,12 @@ def map_batches(
             running[pool.submit(_run_task, prepare, cloudpickle.dumps((function, batch)))] = size
             taken += size
 
-    with _pool(workers) as pool:
+    with contextlib.ExitStack() as stack:
+        if _early:
+            ending, pool = _early.pop()
+            stack.push(ending)
+        else:
+            pool = stack.enter_context(_pool(workers))
         for _ in range(workers):
             submit(1)
         pool.submit(int)  # the pool watches its newest worker only from the next submission on

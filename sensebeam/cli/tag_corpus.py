@@ -117,15 +117,18 @@ def _summary(outcome: "RunSummary", output: str, seconds: float) -> str:
 def command(format_name: str, lemmas: tuple[str, ...], with_text: bool, **settings: Any) -> None:
     """Tag files, folders or globs of any size. Run it again after a stop, or for new files."""
     start = time.monotonic()
-    with importing():
-        start_numba()
-        from sensebeam.pipelines.tag_corpus import tag_corpus
-        from sensebeam.progress import say
+    from sensebeam.pipelines.head_start import head_start
+    from sensebeam.progress import say
 
+    given = settings.pop("inputs")
     try:
-        writing = OutputOptions(format_name, _lemmas(lemmas), with_text)
-        with _with_standard_input(settings.pop("inputs"), settings) as inputs:
-            outcome = tag_corpus(inputs, writing=writing, **settings)
+        with head_start(given, settings["home"], settings["options"], settings["runner"]):
+            with importing():
+                start_numba()
+                from sensebeam.pipelines.tag_corpus import tag_corpus
+            writing = OutputOptions(format_name, _lemmas(lemmas), with_text)
+            with _with_standard_input(given, settings) as inputs:
+                outcome = tag_corpus(inputs, writing=writing, **settings)
     except KeyboardInterrupt:
         say("\nFinished shards are kept. Run the command again, without --overwrite, to carry on.")
         raise

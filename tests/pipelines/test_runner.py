@@ -1,5 +1,6 @@
 """The local engine, with real worker processes, and the options that choose a runner."""
 
+import functools
 import gc
 import importlib.util
 import os
@@ -19,6 +20,7 @@ from click.testing import CliRunner
 
 from sensebeam.cli.options.runner import pipeline_command
 from sensebeam.errors import InputError, SensebeamError
+from sensebeam.pipelines.engines import pool
 from sensebeam.pipelines.runner import Progress, Runner, usable_cores
 
 
@@ -52,6 +54,14 @@ def test_workers_are_processes_that_open_no_socket_and_use_one_thread(monkeypatc
     assert runner.map(inspect, range(4), "Inspecting") == [(os.getpid(), [], (1, "1"))] * 4
     assert capfd.readouterr().out == ""
     assert os.environ == variables
+
+
+def test_workers_that_start_early_do_the_first_work_or_end_unused():
+    with pool.started_early(2, functools.partial(int, "an error, which is dropped")):
+        early = {child.pid for child in psutil.Process().children()}
+        assert set(Runner(2).map(lambda _: os.getpid(), range(2), "Asking")) <= early
+    with pool.started_early(2, int):
+        pass
 
 
 def test_work_goes_to_whoever_is_free(tmp_path):
@@ -133,6 +143,7 @@ def test_a_worker_that_dies_fails_the_run():
 
 SCRIPT = """
 import signal, sys, threading
+from sensebeam.pipelines.engines import pool
 from sensebeam.pipelines.runner import Runner
 signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits SIG_IGN
 print("started", flush=True)

@@ -29,6 +29,8 @@ from benchmarks.scale import COMMAND
 from sensebeam import documents
 from sensebeam.errors import SensebeamError
 from sensebeam.options import Options
+from sensebeam.pipelines import head_start
+from sensebeam.pipelines.engines import pool
 from sensebeam.pipelines.runner import Runner
 from sensebeam.pipelines.tag_corpus import tag_corpus
 from sensebeam.resources import storage
@@ -551,6 +553,16 @@ def test_two_workers_stopped_midway_then_a_rerun_give_one_workers_rows(
     assert "Carrying on" in run(corpus)
     run(corpus, output=tmp_path / "undisturbed")
     assert read_rows(out) == read_rows(tmp_path / "undisturbed")
+
+
+def test_workers_start_early_only_if_the_input_is_enough_for_all(save, tmp_path, monkeypatch):
+    monkeypatch.setattr(head_start, "WORTH_A_WORKER", 3)
+    monkeypatch.setattr(pool, "started_early", lambda workers, prepare: workers)
+    save("in/deep/a.txt", "abcd")
+    inputs = ["s3://bucket/a.txt", str(tmp_path / "in"), str(save("b.txt", "abcde"))]
+    runners = [*map(Runner, (1, 2, 3, 4)), Runner(2, ("--runner=DaskRunner",))]
+    started = [head_start.head_start(inputs, None, Options(), runner) for runner in runners]
+    assert [each for each in started if isinstance(each, int)] == [2, 3]
 
 
 def test_help_imports_nothing_heavy():
