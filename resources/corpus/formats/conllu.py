@@ -16,6 +16,7 @@ from sensebeam.resources.corpus.lines import (
     too_long,
 )
 from sensebeam.text.tags import NO_TAG, pos_of_tag, tag_code
+from sensebeam.wordnet.lexicon import NO_POS
 
 _STANDARD = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 _COLUMNS = re.compile(r"^#\s*global\.columns[ \t]*=(.*)", re.MULTILINE)
@@ -97,7 +98,8 @@ def _read_sentence(
     """Adds to `words`, and adds the words' forms and the spaces between them to `pieces`."""
     base, first_line = len(words.line), len(words.lines)
     position = words.end[-1] + 1 if base else 0
-    joined_until, space_after_joined = 0, True  # of the latest range line, such as 1-2
+    # Of the latest range line, such as 1-2.
+    joined_from, joined_until, joined_form, space_after_joined = 0, 0, "", True
     lines = sentence.value.split("\n")
     width = len(names)
     order = [names.index(name) if name in names else width for name in _STANDARD]
@@ -122,6 +124,7 @@ def _read_sentence(
                 raise BadRecord(cause, sentence.line + index)
             if other[1]:
                 joined_until, space_after_joined = int(other[1]), "SpaceAfter=No" not in misc
+                joined_from, joined_form = len(words.line), form
             continue
         if head != "_" and not (head.isdecimal() and len(head) < 10 and int(head) <= len(lines)):
             raise BadRecord(f"has the HEAD {head[:20]!r}, which is no word.", sentence.line + index)
@@ -141,6 +144,8 @@ def _read_sentence(
         words.head.append(-1 if head in ("_", "0") else base + int(head) - 1)
         words.label.append(label)
         pieces.append(form)
+        if count == joined_until:
+            position = _contract(words, pieces, joined_from, joined_form)
         if count > joined_until:
             space = "SpaceAfter=No" not in misc
         else:
@@ -156,6 +161,19 @@ def _read_sentence(
     words.sentence += [number] * (total - base)
     words.lines += [*lines, ""]
     _check_links(words, base, sentence.line - first_line)
+
+
+def _contract(words: GivenWords, pieces: list[str], first: int, form: str) -> int:
+    """Gives the end of a range's words. If they do not spell its form, as "de el" does not spell
+    "del", the first content word takes the whole form, or else the last word."""
+    inside = range(first, len(words.line))
+    if inside and "".join(words.form[first:]) != form and form != "_":
+        head = next((word for word in inside if pos_of_tag(words.tag[word]) != NO_POS), inside[-1])
+        pieces[-len(inside) :] = [form]
+        start = words.start[first]
+        words.start[first:] = [start + len(form) * (word > head) for word in inside]
+        words.end[first:] = [start + len(form) * (word >= head) for word in inside]
+    return words.end[-1]
 
 
 def _check_links(words: GivenWords, base: int, line_of_index_0: int) -> None:
