@@ -51,6 +51,13 @@ SECTIONS = {
         "sentences, half for new senses and half for their older rivals, were written first.",
     ),
     "front-end": Section("The front end", "front_end --method hybrid", "Beside spaCy's tagger."),
+    "languages": Section(
+        "Other languages",
+        "languages",
+        "F1 with open word lists; settings were fitted on SemEval-2015. Published with BabelNet's "
+        "closed lists, and so not comparable, on the first four sets: SyntagRank 74.1, 70.3, 63.4, "
+        "69.0; EWISER 78.8, 83.6, 69.5, 71.8.",
+    ),
     "ablation": Section(
         "What hybrid's sources are worth",
         "hybrid_ablation",

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from sensebeam.errors import NotBuiltError, SensebeamError
 from sensebeam.home import LEXICONS, PARTS, Home, full_name, is_of_this_release
 from sensebeam.methods import DEFAULT_METHOD
-from sensebeam.options import WN30
+from sensebeam.options import ENGLISH, WN30
 from sensebeam.parts import Draft, Part, describe_content, publishing
 from sensebeam.progress import bar, say
 from sensebeam.resources import storage
@@ -136,7 +136,7 @@ def _irreplaceable(owner: Home, name: str, lexicon: str) -> str | None:
     """What of the user's own the part holds, if anything."""
     if owner.is_packed(name):
         return None
-    if name == "lexicon" and lexicon != WN30:
+    if name == "lexicon" and lexicon != WN30 and owner.language == ENGLISH:
         return f"your lexicon '{lexicon}'"
     if name not in PARTS or PARTS[name].costly:
         return f"your trained '{name}'"

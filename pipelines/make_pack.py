@@ -67,9 +67,11 @@ def _wanted(home: Home, methods: Sequence[str]) -> Iterator[str]:
     for method, spec in specs.items():
         if method not in (DEFAULT_METHOD, *methods):
             unwanted |= set(spec.parts)
+        elif (held := list(filter(home.has, spec.parts))) and all(PARTS[n].carried for n in held):
+            continue
         elif method in spec.parts:
             yield f"{WN30}/{method}"
-        elif not any(map(home.has, spec.parts)):  # where any one of them would serve
+        elif not held:  # where any one of them would serve
             yield from (f"{WN30}/{name}" for name in spec.parts)
     for lexicon in (WN30, *home.lexicons()):
         for name in home.of_lexicon(lexicon).names():

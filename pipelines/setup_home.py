@@ -7,9 +7,10 @@ from sensebeam.adaptation.domain import save_domain
 from sensebeam.errors import SensebeamError
 from sensebeam.frames import train as frames
 from sensebeam.home import PARTS, Home
-from sensebeam.methods import DEFAULT_METHOD
+from sensebeam.methods import DEFAULT_METHOD, ENGLISH
 from sensebeam.pipelines.build_graph import build_graph, build_lexicon
 from sensebeam.pipelines.runner import Runner
+from sensebeam.pipelines.setup_language import check_language, mend_languages, set_up_language
 from sensebeam.pipelines.setup_lexicon import check_lexicon, mend_lexicons, set_up_lexicon
 from sensebeam.pipelines.train_models import (
     retrain_unusable,
@@ -30,8 +31,11 @@ def set_up(
     sources: Path | None = None,
     lexicon: str | None = None,
     extends: str | None = None,
+    language: str = ENGLISH,
+    include: tuple[str, ...] = (),
 ) -> None:
     """`lexicon` is one to add: a name or a file. If that is a table, it `extends` another."""
+    check_language(language, include)
     if lexicon:
         check_lexicon(home, lexicon)
     _set_up_wn30(home, runner, sources)
@@ -40,6 +44,9 @@ def set_up(
             fetch_defaults(home)
             corpus.train(training_job(home, runner, sources))
         set_up_lexicon(home, lexicon, sources, extends)
+    if language != ENGLISH:
+        set_up_language(home, runner, language, include)
+    mend_languages(home, runner)
     mend_lexicons(home, sources)
 
 

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from sensebeam.errors import SensebeamError
 from sensebeam.extras import install_command
 from sensebeam.home import Home
-from sensebeam.methods import MethodSpec, method_specs
+from sensebeam.methods import DEFAULT_METHOD, MethodSpec, method_specs
 from sensebeam.options import ENGLISH, METHODS, WN30
 from sensebeam.pipelines.runner import Runner
 from sensebeam.precompile import compile_kernels
@@ -47,6 +48,12 @@ def training_job(
 
 
 def train_models(job: Job, methods: Sequence[str] = ()) -> None:
+    if job.home.language != ENGLISH:
+        if job.corpora or job.semcor_only:
+            raise SensebeamError("Models learn only from English. Drop --language or the corpus.")
+        for method in methods or [DEFAULT_METHOD]:
+            job.train(method_specs()[method])
+        return
     job.home.open("graph")  # fail before any work
     frequencies.train(job)
     front_end.train(job)

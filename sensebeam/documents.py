@@ -92,4 +92,4 @@ def tag(
 
 def tag_schema(tagger: Tagger) -> pa.Schema:
     """The columns that describe a tagged word."""
-    return tagger.tag_texts(["word"]).drop_columns(["document", "token"]).schema
+    return tagger.sample_rows().drop_columns(["document", "token"]).schema

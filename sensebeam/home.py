@@ -32,6 +32,7 @@ PARTS = {
     "front-end": PartSpec(3, "sensebeam train-models"),
     "new-senses": PartSpec(1, "sensebeam setup"),
     "frames": PartSpec(1, "sensebeam train-models --method scf", not_for_tagging=("*",)),
+    "spacy": PartSpec(1, "sensebeam setup"),
     **{name: part for method in method_specs().values() for name, part in method.parts.items()},
 }
 _MANIFEST_KEYS = {"format_version", "built_from", "sources", "settings", "fingerprint", "counts"}
@@ -95,6 +96,10 @@ class Home:
         self.name = self.path.name if inside else WN30  # of its lexicon
         self.sources = self.root.path / "sources"
 
+    @property
+    def language(self) -> str:
+        return (self.manifest("lexicon") or {}).get("settings", {}).get("language", ENGLISH)
+
     def of_lexicon(self, name: str) -> "Home":
         """The home of a lexicon, built or not."""
         if name == self.name:
@@ -126,8 +131,7 @@ class Home:
                 f"{file} is not what the lexicon {home.name} was built from. "
                 f"Run `sensebeam setup --lexicon {file}`."
             )
-        found = manifest["settings"].get("language", ENGLISH)
-        if language not in (None, found):
+        if language and language.lower() != (found := home.language):
             raise SensebeamError(f"The lexicon {home.name} is in '{found}', not '{language}'.")
         return home
 
@@ -215,8 +219,9 @@ class Home:
         if self.name != WN30:
             owner, part = self._owner(name)
             if owner is not self:
-                return owner._hint(part, problem)
-            return f"sensebeam setup --lexicon {self.name}"
+                return owner._hint(part, problem).replace("CODE", self.name)
+            option = "--lexicon" if self.language == ENGLISH else "--language"
+            return f"sensebeam setup {option} {self.name}"
         if not self.has("lexicon") or (
             problem.state in ("damaged", "outdated") and not cause.costly
         ):

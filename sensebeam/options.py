@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from sensebeam.errors import SensebeamError, refuse_url
-from sensebeam.methods import DEFAULT_METHOD, MethodSpec, Option, method_specs
+from sensebeam.methods import DEFAULT_METHOD, ENGLISH, MethodSpec, Option, method_specs
 
 _SPECS = method_specs().values()
 METHODS = tuple(spec.name for spec in _SPECS if not spec.chosen_by)
 FRONT_ENDS = ("fast", "spacy")
-WN30, ENGLISH = "wn30", "en"  # the default lexicon and language
+WN30 = "wn30"  # the default lexicon
 METHOD_OPTIONS = {option.name: option for spec in _SPECS for option in spec.options}
 TRAINING_OPTIONS = {option.name: option for spec in _SPECS for option in spec.training_options}
 
@@ -96,7 +96,8 @@ class Options:
 
     @property
     def slow(self) -> bool:
-        return self.spec.is_slow(self) or self.front_end == "spacy" or self.needs_frames
+        spacy = self.front_end == "spacy" or self.language not in (None, ENGLISH)
+        return self.spec.is_slow(self) or spacy or self.needs_frames
 
     @property
     def needs_frames(self) -> bool:

@@ -19,6 +19,7 @@ from spacy.tokens import Doc, Token
 from spacy.util import minibatch
 
 import sensebeam
+from sensebeam.options import ENGLISH
 
 if TYPE_CHECKING:
     from sensebeam.text.front_end import Tokenised
@@ -105,13 +106,15 @@ def set_extensions(attribute: str = "sense") -> None:
         owner.set_extension(name, getter=partial(getter, attribute), force=True)
 
 
-def _tokenised(docs: list[Doc]) -> Iterator["Tokenised"]:
+def _tokenised(docs: list[Doc], english: bool) -> Iterator["Tokenised"]:
     """Each doc's tokens, with whatever sentences, tags and parse the pipeline has given them."""
     from sensebeam.frames.dependencies import doc_frames
     from sensebeam.text.front_end import Tokenised
 
     for doc in docs:
         start, length, opens, tag, pos, label = doc.to_array(_ATTRIBUTES).T.tolist()
+        if not english:  # another language's fine tags are not Penn's
+            tag, label = pos, []
         names = (doc.vocab.strings[a or b] or None for a, b in zip(tag, pos, strict=True))
         yield Tokenised(
             doc.text,
@@ -119,6 +122,7 @@ def _tokenised(docs: list[Doc]) -> Iterator["Tokenised"]:
             list(map(add, start, length)),
             list(accumulate(int(flag == 1) for flag in opens)) if any(opens[1:]) else None,
             list(names) if any(tag) or any(pos) else None,
+            None if english else [token.lemma_ or None for token in doc],
             frame=doc_frames(doc).tolist() if any(label) else None,
         )
 
@@ -141,7 +145,7 @@ class SenseComponent:
 
         engine = self._tagger.engine
         for docs in minibatch(stream, batch_size):
-            documents = list(_tokenised(docs))
+            documents = list(_tokenised(docs, engine.lexicon.language == ENGLISH))
             table = engine.tag_batch(engine.front_end.analyse_tokenised(documents).batch)
             rows, counts = word_fields(table, list(map(str, range(len(docs)))))
             for doc, document, count in zip(docs, documents, counts, strict=True):

@@ -17,7 +17,7 @@ from sensebeam.errors import SensebeamError
 from sensebeam.home import Home
 from sensebeam.methods import Method, OwnSenses
 from sensebeam.multiword_parts import with_parts
-from sensebeam.options import WN30, Options
+from sensebeam.options import ENGLISH, WN30, Options
 from sensebeam.wordnet.inventories import open_inventories
 from sensebeam.wordnet.lexicon import Lexicon, pos_letters
 
@@ -28,8 +28,9 @@ BATCH_CHARACTERS = 400_000  # enough to hide the fixed cost of a batch
 
 
 def load_method(home: Home, lexicon: Lexicon, options: Options) -> Method:
-    load = pkgutil.resolve_name(options.spec.load)
-    if home.name == WN30 or not (options.spec.train or options.spec.chosen_by):
+    load = pkgutil.resolve_name(options.spec.in_language(lexicon.language).load)
+    own = home.name == WN30 or lexicon.language != ENGLISH
+    if own or not (options.spec.train or options.spec.chosen_by):
         return load(home, lexicon, options)
     if options.spec.chosen_by:
         raise SensebeamError(f"--{options.spec.chosen_by} has senses of its own. Drop --lexicon.")
@@ -60,6 +61,8 @@ class Tagger:
         _keep_freed_memory()
         self.lexicon = Lexicon(home)
         self.method = load_method(home, self.lexicon, options)
+        if self.lexicon.language != ENGLISH and (options.frames or options.front_end == "fast"):
+            raise SensebeamError("--frames and --front-end fast serve only English. Drop that.")
         self._domain, self._domain_fingerprint = None, {}
         if options.domain:
             tables, self._domain_fingerprint["domain"] = read_domain(Path(options.domain))
@@ -82,16 +85,29 @@ class Tagger:
     def front_end(self) -> "FrontEnd":
         from sensebeam.text.front_end import load_front_end
 
+        if self.lexicon.language != ENGLISH:
+            from sensebeam.languages.front_end import LanguageFrontEnd
+
+            return LanguageFrontEnd(self.home, self.lexicon, self.options)
         return load_front_end(self.home, self.lexicon, self.options)
 
     def fingerprints(self) -> dict[str, str]:
         """Of every model and option file that decides the rows, by name."""
-        self.tag_texts(["word"])  # some models load on first use
+        self.sample_rows()  # some models load on first use
+        if self.home.has("spacy"):  # another language's, which only raw text needs
+            self.home.open("spacy")
         paths = [Path(name) for name in self.options.files if Path(name).is_file()]
         files = {str(path): checksum([path])[:16] for path in paths}
         shared = {} if self.home.root is self.home else self.home.root.opened
         parts = {f"{WN30}/{name}": each for name, each in shared.items()} | self.home.opened
         return parts | files | self._domain_fingerprint
+
+    def sample_rows(self) -> pa.Table:
+        """For one word, whose lemma is given, so that no language needs its spaCy model."""
+        from sensebeam.text.given_tokens import Tokenised
+
+        word = Tokenised("word", [0], [4], tag=["NN"], lemma=["word"])
+        return self.tag_batch(self.front_end.analyse_tokenised([word]).batch)
 
     def tag_texts(self, texts: Sequence[str]) -> pa.Table:
         return self.tag_batch(self.front_end.analyse(texts))

@@ -32,6 +32,22 @@ class CondaPackage:
     unpacked_bytes: int | None = None
 
 
+@dataclass(frozen=True)
+class LanguageModel:
+    name: str
+    licence: str
+    package: CondaPackage
+
+    @property
+    def non_commercial(self) -> bool:
+        return "-NC" in self.licence
+
+
+def _spacy_package(name: str, sha256: str) -> CondaPackage:
+    path = f"noarch/spacy-model-{name}-3.8.0-pyhd8ed1ab_0.conda"
+    return CondaPackage(path, sha256, f"site-packages/{name}/{name}-3.8.0/")
+
+
 # It is published for linux-64 alone, but holds only data, so it serves every platform.
 NLTK_DATA = CondaPackage(
     "linux-64/nltk_data-2022.05.27-ha770c72_0.tar.bz2",
@@ -39,10 +55,8 @@ NLTK_DATA = CondaPackage(
     "lib/nltk_data/",
     3_640_000_000,
 )
-SPACY_MODEL = CondaPackage(
-    "noarch/spacy-model-en_core_web_sm-3.8.0-pyhd8ed1ab_0.conda",
-    "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121",
-    "site-packages/en_core_web_sm/en_core_web_sm-3.8.0/",
+SPACY_MODEL = _spacy_package(
+    "en_core_web_sm", "27649bd0e680285e186c71d8e3e7ac393a6ead2b857b5fb45e391579280e4121"
 )
 CATALOGUE = {
     "glosstag": Listing("glosstag", "Princeton WordNet Gloss Corpus", "WordNet licence"),
@@ -67,11 +81,23 @@ CATALOGUE = {
 }
 
 
+def _rows(name: str) -> list[list[str]]:
+    text = (files(__package__) / name).read_text(encoding="utf-8")
+    return [line.split("\t") for line in text.splitlines() if not line.startswith("#")]
+
+
+def language_models() -> dict[str, LanguageModel]:
+    """spaCy's, by language."""
+    models = {}
+    for language, licence, sha256 in _rows("spacy_models.tsv"):
+        name = f"{language}_core_news_md"
+        models[language] = LanguageModel(name, licence, _spacy_package(name, sha256))
+    return models
+
+
 def remote_files() -> list[RemoteFile]:
-    text = (files(__package__) / "catalogue.tsv").read_text(encoding="utf-8")
-    rows = (line.split("\t") for line in text.splitlines() if not line.startswith("#"))
     found = []
-    for source, path, url, check, *members in rows:
+    for source, path, url, check, *members in _rows("catalogue.tsv"):
         sha256, tree = (None, check) if "://" in check else (check.strip("-") or None, None)
         as_sent, sha256 = check.startswith("sent:"), sha256 and sha256.removeprefix("sent:")
         found.append(RemoteFile(source, path, url, sha256, tuple(members), tree, as_sent))

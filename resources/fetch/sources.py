@@ -77,11 +77,11 @@ def _fetch_package(package: CondaPackage, members: dict[str, str], work: Path, i
     _unpack(archive, place_of, list(members.values()), into, package.unpacked_bytes)
 
 
-def fetch_defaults(home: Home) -> None:
-    """Gets NLTK's data, unless the user has it."""
-    data = catalogue.NLTK_DATA
+def fetch_defaults(home: Home, corpora: Sequence[str] = ()) -> None:
+    """Gets NLTK's data, with these further corpora, unless the user has it."""
+    data, wanted = catalogue.NLTK_DATA, [*NLTK_PACKAGES, *(f"corpora/{name}" for name in corpora)]
     with _workspace(home, "defaults") as work:
-        if missing := [name for name in NLTK_PACKAGES if find_package(name, home) is None]:
+        if missing := [name for name in wanted if find_package(name, home) is None]:
             members = {f"{data.prefix}{name}/": name for name in missing}
             _fetch_package(data, members, work, own_nltk_data(home))
 
@@ -92,6 +92,14 @@ def fetch_spacy(home: Home) -> None:
         if find_spacy(home) is None:
             model = catalogue.SPACY_MODEL
             _fetch_package(model, {model.prefix: MODEL}, work, home.sources)
+
+
+@contextmanager
+def fetched_package(home: Home, package: CondaPackage) -> Iterator[Path]:
+    """A folder of its members, which lasts as long as the block."""
+    with _workspace(home, Path(package.path).stem) as work:
+        _fetch_package(package, {package.prefix: "members"}, work, work)
+        yield work / "members"
 
 
 def fetch_sources(

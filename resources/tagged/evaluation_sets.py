@@ -2,7 +2,6 @@
 
 import re
 import tarfile
-from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,9 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sensebeam.errors import InputError, SensebeamError
-from sensebeam.evaluation import NOT_SENSES, Key
+from sensebeam.evaluation import Key, renamed, senses_in
 from sensebeam.evaluation.sets import EvaluationSet
 from sensebeam.lines import DAMAGE, open_binary
+from sensebeam.options import ENGLISH
 from sensebeam.progress import say
 from sensebeam.resources.tagged.all_words import read_all_words
 from sensebeam.resources.tagged.keys import check_instances, has_sense_keys, read_key
@@ -22,9 +22,10 @@ from sensebeam.resources.tagged.unified import read_unified
 from sensebeam.resources.wordnets.versions import Versions
 from sensebeam.tokens import with_columns, without_gold
 from sensebeam.wordnet.lexicon import Lexicon
-from sensebeam.wordnet.versions import BASE
+from sensebeam.wordnet.versions import BASE, synset_id
 
 _PEEK = 1 << 20
+_LANGUAGE = re.compile(r"""<corpus\b[^>]*\blang=["']([A-Za-z]{2})\b""")
 
 
 def open_evaluation_set(
@@ -52,13 +53,30 @@ def open_evaluation_set(
     key_path = key_path or _key_beside(data)
     gold = read_key(key_path)
     check_instances(tokens["instance"].to_pylist(), gold)
-    if not has_sense_keys(gold):
-        raise InputError(key_path, None, "has no WordNet sense key, such as art%1:09:00::.")
     keyed = pc.is_in(tokens["instance"], pa.array(list(gold)))
     tokens = tokens.filter(pc.is_in(tokens["doc_id"], pc.unique(tokens["doc_id"].filter(keyed))))
+    stated = _LANGUAGE.search(start)
+    language = stated[1].lower() if stated else None
+    if language not in (None, ENGLISH):  # these sets write a multiword's spaces so
+        tokens = with_columns(tokens, text=pc.replace_substring(tokens["text"], "_", " "))
+    if not has_sense_keys(gold):
+        gold = _synset_key(gold, key_path, versions.lexicon, wordnet or BASE)
+        return EvaluationSet(tokens, gold, has_lemmas, BASE, language, of_synsets=True)
     wordnet = wordnet or usual
     gold = map_key(gold, versions.lexicon, wordnet, versions)
-    return EvaluationSet(tokens, gold, has_lemmas, wordnet)
+    return EvaluationSet(tokens, gold, has_lemmas, wordnet, language)
+
+
+def _synset_key(key: Key, path: Path, wn30: Lexicon, wordnet: str) -> Key:
+    ids = senses_in(key)
+    if not (ids and all(map(synset_id, ids))):
+        wanted = "such as art%1:09:00::, nor WordNet's synsets, such as 02084071-n"
+        raise InputError(path, None, f"has no WordNet sense key, {wanted}.")
+    known = wn30.find_synsets(pa.array(map(synset_id, ids))) >= 0
+    if wordnet != BASE or known.mean() < 0.5:
+        cause = f"has synsets of another WordNet than {BASE}. Convert them with `sensebeam map`."
+        raise InputError(path, None, cause)
+    return key
 
 
 def tagged_set(tokens: pa.Table, lexicon: Lexicon) -> EvaluationSet:
@@ -81,10 +99,7 @@ def map_key(
     """The key with its senses as WordNet 3.0 spells them. Those with no counterpart stay."""
     if versions:
         versions.mapper(wordnet)  # refuses an unknown version
-    senses = {sense for item in key.values() for sense in item}
-    spellings = [
-        (sense, form) for sense in sorted(senses - {*NOT_SENSES}) for form in _spellings(sense)
-    ]
+    spellings = [(sense, form) for sense in senses_in(key) for form in _spellings(sense)]
     found: dict[str, str] = {}
 
     def note(pairs: Iterable[tuple[str, str]], numbers: Iterable[int]) -> None:
@@ -103,20 +118,13 @@ def map_key(
                 "stay unmapped. To map them, run `sensebeam fetch sense-indexes upc-mappings`, "
                 "or give --sources."
             )
-    return {instance: _renamed(item, found) for instance, item in key.items()}
+    return renamed(key, found)
 
 
 def _spellings(sense: str) -> list[str]:
     """Senseval-2 writes an apostrophe as a hyphen."""
     hyphens = re.finditer("-", sense.partition("%")[0])
     return [sense, *(f"{sense[: at.start()]}'{sense[at.end() :]}" for at in hyphens)]
-
-
-def _renamed(shares: dict[str, float], names: dict[str, str]) -> dict[str, float]:
-    renamed: dict[str, float] = defaultdict(float)
-    for sense, share in shares.items():
-        renamed[names.get(sense, sense)] += share
-    return dict(renamed)
 
 
 def _start(data: Path) -> str:

@@ -1,7 +1,8 @@
 """Reads and writes key files: gold senses, or a system's answers.
 
 A line is `id sense...` (unified) or `text id sense...` (Senseval). A sense may end in `/weight`,
-and `!!` starts a comment. Koeling's `| id | sense |` tables of judgements are put to the vote.
+and `!!` starts a comment. A synset is read as `02084071-n`, however it is spelt.
+Koeling's `| id | sense |` tables of judgements are put to the vote.
 """
 
 import math
@@ -12,18 +13,19 @@ from pathlib import Path
 import pyarrow as pa
 
 from sensebeam.errors import InputError, SensebeamError
-from sensebeam.evaluation import NOT_SENSES, Key
+from sensebeam.evaluation import NOT_SENSES, Key, renamed, senses_in
 from sensebeam.evaluation.scoring import is_unassignable
 from sensebeam.lines import numbered_lines
 from sensebeam.resources import storage
 from sensebeam.resources.destinations import check_destination
 from sensebeam.tokens import with_columns
+from sensebeam.wordnet.versions import synset_id
 
 Line = tuple[int, list[str]]
 
 _SEPARATOR = re.compile(r"[\s,;|\"]+")
 _WEIGHTED = re.compile(r"(.+)/([^/%:]+)")
-_SENSE = re.compile(r"%\d:|^\d{8}-[nvasr](/|$)")
+_SENSE = re.compile(r"%\d:|^(wn:)?(\d{8}-?[nvasr]|[nvasr]\d{8})(/|$)")
 _ID = re.compile(r"[a-z].*\.[a-z]?\d+$")
 _MOST_HEADING_LINES = 5
 _NO_VOTE = ("unclear", "unlisted-sense")
@@ -125,7 +127,8 @@ def _read(path: Path, strict: bool) -> Key:
             raise InputError(path, number, f"{others[0]!r} is no sense key. {hint}")
         if senses and instance not in key:
             key[instance] = _weights(path, number, senses)
-    return key
+    ids = (sense for sense in senses_in(key) if "%" not in sense and _SENSE.search(sense))
+    return renamed(key, {sense: synset_id(sense) or sense for sense in ids})
 
 
 def _has_sense(fields: list[str]) -> bool:

@@ -5,7 +5,7 @@ import click
 
 from sensebeam.cli.options.common import LocalPath, home_option, sources_option
 from sensebeam.cli.options.runner import pipeline_command
-from sensebeam.options import lexicon_name
+from sensebeam.options import ENGLISH, lexicon_name
 from sensebeam.pipelines.runner import Runner
 
 
@@ -24,12 +24,24 @@ from sensebeam.pipelines.runner import Runner
     help="Add an English wordnet: oewn, a WN-LMF file, or a table of your own terms.",
 )
 @click.option("--extends", metavar="NAME", help="The lexicon that a table adds to. Default: 3.0.")
+@click.option(
+    "--language", default=ENGLISH, metavar="CODE", help="Add a language, such as es, fr or it."
+)
+@click.option(
+    "--with",
+    "include",
+    multiple=True,
+    metavar="MODEL",
+    help="That language's spaCy model, if its licence is non-commercial.",
+)
 @sources_option
 @home_option
 def command(
     pack: str | None,
     lexicon: str | None,
     extends: str | None,
+    language: str,
+    include: tuple[str, ...],
     sources: Path | None,
     home: Any,
     runner: Runner,
@@ -47,12 +59,18 @@ def command(
     collect_seldom()
     if extends and not lexicon:
         raise click.UsageError("--extends needs a table, given as --lexicon FILE.")
+    language = language.lower()
+    if lexicon and language != ENGLISH:
+        raise click.UsageError("--lexicon takes English wordnets. Give --language alone.")
     if pack is not None:
         install_pack(home, pack)
-    if lexicon or not (pack or is_sound_and_packed(home)):
+    if lexicon or include or language != ENGLISH or not (pack or is_sound_and_packed(home)):
         from sensebeam.pipelines.setup_home import set_up  # which needs the whole install
 
-        set_up(home, runner, sources, lexicon, extends)
+        set_up(home, runner, sources, lexicon, extends, language, include)
     compile_kernels(home, DEFAULT_METHOD)
+    if language != ENGLISH:
+        say(f"{home.path} is ready. To tag, give --language {language}.")
+        return
     option = f"--lexicon {lexicon_name(lexicon, None)} " if lexicon else ""
     say(f"{home.path} is ready. Try: sensebeam tag {option}'She sat on the river bank.'")

@@ -7,17 +7,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from sensebeam.errors import SensebeamError
 from sensebeam.evaluation import Key
 from sensebeam.evaluation.answers import Answers, answer_rows
 from sensebeam.evaluation.levels import SenseMeasures
 from sensebeam.evaluation.scoring import Outcomes, Report, judge, summarise
 from sensebeam.evaluation.sets import EvaluationSet, in_lexicon, prepared
 from sensebeam.evaluation.statistics import calibration_error, mcnemar
+from sensebeam.evaluation.synsets import as_senses, as_synsets
 from sensebeam.graph.graph import Graph
 from sensebeam.methods.durham.nodes import choose_nodes
 from sensebeam.tagger import Tagger
 from sensebeam.wordnet.counts import Frequencies
 from sensebeam.wordnet.inventories import CoarseLabels
+from sensebeam.wordnet.lexicon import Lexicon
 
 _ALL_WORDS_SHARE = 0.75  # of content words that must be instances for all-words accuracy
 
@@ -44,14 +47,21 @@ def evaluate_set(
     answer: Callable[[Tagger, pa.Table, bool], pa.Table] = answer_rows,
 ) -> Evaluation:
     """With `ambiguous_only`, words of one sense count only in the levels that include them."""
-    test = in_lexicon(tagger, test if raw else prepared(tagger, test))
+    if test.language not in (None, tagger.lexicon.language):
+        raise SensebeamError(f"The set is in '{test.language}'. Give --language {test.language}.")
+    test = in_lexicon(tagger, test if raw and not test.of_synsets else prepared(tagger, test))
     answers = Answers(answer(tagger, test.tokens, raw))
-    measures = _measures(tagger, test.gold)
+    given, ranked, senses = answers.best, answers.ranked(), test.gold
+    if test.of_synsets:
+        lexicons = tagger.lexicon, Lexicon(tagger.home.root)
+        given, ranked = (as_synsets(key, *lexicons) for key in (given, ranked))
+        senses = as_senses(test.gold, test.tokens, *lexicons)
+    measures = _measures(tagger, senses)
     scored = measures.polysemy > 1 if ambiguous_only else np.ones(len(test.gold), bool)
     gold = {
         name: item for (name, item), kept in zip(test.gold.items(), scored, strict=True) if kept
     }
-    outcomes = judge(gold, answers.best, any_right=raw)
+    outcomes = judge(gold, given, any_right=raw)
     report = summarise(gold, outcomes) | measures.breakdowns(outcomes, scored)
     report["unmapped"] = int(np.sum(measures.polysemy[scored] == 0)) - report["unassignable"]
     if not raw:
@@ -61,14 +71,14 @@ def evaluate_set(
         tried = outcomes.attempted
         report["calibration_error"] = calibration_error(confidence[tried], outcomes.credit[tried])
     if tagger.options.ranked:
-        report["top_k_recall"] = 100 * float(judge(gold, answers.ranked(), True).credit.mean())
+        report["top_k_recall"] = 100 * float(judge(gold, ranked, True).credit.mean())
     for inventory in (each for each in tagger.inventories if isinstance(each, CoarseLabels)):
         labels = {
             name: item for name, item in measures.coarse_gold(inventory).items() if name in gold
         }
         scores = judge(labels, answers.labels(inventory.name), any_right=raw).scores()
         report.setdefault("by_inventory", {})[inventory.name] = scores
-    best = {instance: answers.best[instance] for instance in gold if instance in answers.best}
+    best = {instance: given[instance] for instance in gold if instance in given}
     report = {"method": tagger.options.method, "raw": raw} | report
     return Evaluation(report, gold, best, outcomes)
 

@@ -102,9 +102,11 @@ def _document(instance: str) -> str:
 
 
 def _pos(instance: str, senses: dict[str, float]) -> str:
-    """From the gold sense key, else from a lexical sample's id (`bank.n.bnc.17`, `bet-v.7001`)."""
+    """From the gold sense, else from a lexical sample's id (`bank.n.bnc.17`, `bet-v.7001`)."""
     for sense in senses:
         if match := re.search(r"%([1-5]):", sense):
             return _POS_OF_KEY[match[1]]
+        if match := re.fullmatch(r"\d{8}-([nvar])", sense):
+            return _POS_OF_LETTER[match[1]]
     match = re.search(r"[.-]([nvar])\.", instance)
     return _POS_OF_LETTER[match[1]] if match else "none"

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from sensebeam.batch import NO_FRAME
-from sensebeam.evaluation import Key
-from sensebeam.options import WN30
+from sensebeam.evaluation import Key, renamed
+from sensebeam.options import ENGLISH, WN30
 from sensebeam.tagger import Tagger
 from sensebeam.tokens import with_columns, without_gold
 from sensebeam.wordnet.lexicon import NO_POS, VERB, Lexicon, pos_letters
@@ -29,10 +29,17 @@ class EvaluationSet:
     gold: Key  # in WordNet 3.0; a key that could not be mapped stays as it was
     has_lemmas: bool  # for every content word
     wordnet: str = BASE  # the version of the key as it was read
+    language: str | None = None  # if the set states it
+    of_synsets: bool = False  # whether the key has synsets in place of sense keys
 
 
 def prepared(tagger: Tagger, test: EvaluationSet) -> EvaluationSet:
     """The set with the lemmas and frames that the tagger needs. Other taggers can use it again."""
+    if tagger.lexicon.language != ENGLISH:  # whose lists may spell a lemma otherwise
+        batch = tagger.front_end.analyse_tokens(test.tokens)
+        lemmas = tagger.lexicon.entry_lemma.take(pa.array(batch.entry, mask=batch.entry < 0))
+        tokens = with_columns(test.tokens, lemma=lemmas, pos=pos_letters(batch.pos))
+        return replace(test, tokens=tokens)
     tokens = test.tokens if test.has_lemmas else _with_lemmas(tagger, test.tokens)
     if tagger.options.needs_frames and tokens["frame"].null_count == len(tokens):
         from sensebeam.frames.parsing import with_frames
@@ -50,11 +57,7 @@ def in_lexicon(tagger: Tagger, test: EvaluationSet) -> EvaluationSet:
     known = np.flatnonzero(lexicon.sense_wn30 >= 0)
     old = Lexicon(tagger.home.root).sense_key.take(lexicon.sense_wn30[known]).to_pylist()
     keys = dict(zip(old, lexicon.sense_key.take(known).to_pylist(), strict=True))
-    gold = {
-        name: {keys.get(key, key): share for key, share in item.items()}
-        for name, item in test.gold.items()
-    }
-    return replace(test, gold=gold)
+    return replace(test, gold=renamed(test.gold, keys))
 
 
 def _with_lemmas(tagger: Tagger, tokens: pa.Table) -> pa.Table:

@@ -22,7 +22,7 @@ _LABELS = {
 }
 _COUNTS = {
     "unassignable": "Keyed U or P, and kept in the total: {:,}",
-    "unmapped": "With no gold sense in WordNet 3.0, and kept in the total: {:,}",
+    "unmapped": "With no gold sense in the wordnet, and kept in the total: {:,}",
     "not_in_key": "Answers to instances that the key lacks, ignored: {:,}",
 }
 

@@ -7,6 +7,8 @@ import pyarrow as pa
 from sensebeam.arrays import Array, flat
 from sensebeam.errors import NotBuiltError
 from sensebeam.home import Home
+from sensebeam.options import ENGLISH
+from sensebeam.parts import Part
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,7 @@ class Graph:
 
     @classmethod
     def open(cls, home: Home) -> "Graph":
-        part = home.open("graph")
+        part = _open(home)
         return cls(
             **{name: part.array(name) for name in ("offsets", "end", "label", "source")},
             labels=part.table("labels")["name"].to_pylist(),
@@ -30,9 +32,14 @@ class Graph:
         )
 
 
+def _open(home: Home) -> Part:
+    """Another language has WordNet 3.0's synsets, and so its graph."""
+    return home.open("graph" if home.language == ENGLISH else "wn30/graph")
+
+
 def synset_identifiers(home: Home, name: str) -> pa.Array:
     """Each synset's id in WordNet 3.1 (`wn31`) or the interlingual index (`ili`), or null."""
-    table = home.open("graph").table("identifiers")
+    table = _open(home).table("identifiers")
     if name not in table.column_names:
         fetch = "sensebeam fetch cili" if name == "ili" else "sensebeam fetch"
         raise NotBuiltError(

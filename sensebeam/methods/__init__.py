@@ -6,16 +6,19 @@ imports nothing heavy: it names its functions as `module:function`.
 
 import pkgutil
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, runtime_checkable
+
+from sensebeam.errors import SensebeamError
 
 if TYPE_CHECKING:
     from sensebeam.arrays import Array
     from sensebeam.batch import Batch
 
 DEFAULT_METHOD = "hybrid"
+ENGLISH = "en"
 
 
 class Method(Protocol):
@@ -64,6 +67,7 @@ class PartSpec(NamedTuple):
     version: int
     command: str  # that builds it
     costly: bool = False  # so `setup` never builds it unasked
+    carried: bool = False  # it serves only other languages than English
     not_for_tagging: tuple[str, ...] = ()  # globs of the files that a pack leaves out
 
 
@@ -74,6 +78,8 @@ class MethodSpec:
     name: str
     load: str  # (home, lexicon, options) -> Method or OwnSenses
     train: str | None = None  # (job) -> None. Trains what it needs first, and nothing current
+    load_carried: str | None = None  # as those two, for another language than English
+    train_carried: str | None = None
     parts: Mapping[str, PartSpec] = field(default_factory=dict)
     options: tuple[Option, ...] = ()
     training_options: tuple[Option, ...] = ()
@@ -82,6 +88,14 @@ class MethodSpec:
     second_readings: bool = False  # whether it wants the front end's
     is_slow: Callable[[Any], bool] = lambda options: False  # then a corpus is cut finer
     is_ranked: Callable[[Any], bool] = lambda options: False  # whether it gives several senses
+
+    def in_language(self, language: str) -> "MethodSpec":
+        if language == ENGLISH:
+            return self
+        if not self.load_carried:
+            able = ", ".join(spec.name for spec in method_specs().values() if spec.load_carried)
+            raise SensebeamError(f"{self.name} serves only English. For '{language}', use {able}.")
+        return replace(self, load=self.load_carried, train=self.train_carried)
 
 
 @cache

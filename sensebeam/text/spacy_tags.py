@@ -35,7 +35,7 @@ class Parse(NamedTuple):
         return dependency_frames(self.heads, self.labels, self.penn, self.words, owners)
 
 
-def _passages(nlp: "Language", tokens: Tokens) -> Iterator["Doc"]:
+def passages(nlp: "Language", tokens: Tokens) -> Iterator["Doc"]:
     """Runs of whole sentences, none across two documents."""
     from spacy.tokens import Doc
 
@@ -60,7 +60,7 @@ def annotate(nlp: "Language", tokens: Tokens) -> Parse:
 
     with nlp.memory_zone():  # else the vocabulary grows without bound
         unused = ["attribute_ruler", "lemmatizer"]
-        docs = nlp.pipe(_passages(nlp, tokens), batch_size=4, disable=unused)
+        docs = nlp.pipe(passages(nlp, tokens), batch_size=4, disable=unused)
         heads, labels, penn, words = doc_columns(docs)
     codes = tag_codes(penn)
     return Parse(np.where(codes == NO_TAG, X, codes).astype(np.int8), heads, labels, penn, words)

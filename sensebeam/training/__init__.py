@@ -86,5 +86,5 @@ class Job:
         return replace(self, options={**self.options, **options})
 
     def train(self, method: MethodSpec) -> None:
-        if method.train:
-            pkgutil.resolve_name(method.train)(self)
+        if step := method.in_language(self.home.language).train:
+            pkgutil.resolve_name(step)(self)

@@ -3,8 +3,11 @@
 import re
 import unicodedata
 from collections import defaultdict
+from functools import cached_property
 from itertools import filterfalse, product
 
+from sensebeam.languages.entries import EntryFinder
+from sensebeam.options import ENGLISH
 from sensebeam.wordnet.lexicon import ADVERB, NO_POS, NOUN, VERB, Lexicon, pos_codes
 
 # How a form stands to its lemma. S_FORM is a regular plural or a third person.
@@ -69,8 +72,15 @@ class Morphology:
             if form != lemma:
                 self._irregular[lemma, pos].append(form)
 
+    @cached_property
+    def _finder(self) -> EntryFinder:
+        return EntryFinder(self._lexicon)
+
     def look_up(self, word: str, pos: int) -> list[int]:
         """The entries of a word as a user types it: `Banks`, `readied`, `gave up`, `cafés`."""
+        if self._lexicon.language != ENGLISH:
+            entry = self._finder.entry(word, None, pos)
+            return [entry] if entry >= 0 and self._lexicon.entry_pos[entry] == pos else []
         plain = unicodedata.normalize("NFKD", "_".join(word.lower().replace("’", "'").split()))
         form = "".join(filterfalse(unicodedata.combining, plain))
         first = _JOINT.split(form)[0]  # a multiword can inflect its first word

@@ -52,15 +52,21 @@ def tar(files, mode="w"):
     return stream.getvalue()
 
 
+def conda_package(package, files):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w") as archive:
+        archive.writestr(f"pkg-{Path(package.path).stem}.tar.zst", zstandard.compress(tar(files)))
+    return stream.getvalue()
+
+
 @pytest.fixture
 def channel(server, monkeypatch):
     data = {f"lib/nltk_data/{name}/file": name.encode() for name in fetch.NLTK_PACKAGES}
     data["lib/nltk_data/corpora/wordnet_ic/file"] = b"not needed"
-    model = tar({"site-packages/en_core_web_sm/en_core_web_sm-3.8.0/config.cfg": b"{}"})
-    stem, package = Path(catalogue.SPACY_MODEL.path).stem, io.BytesIO()
-    with zipfile.ZipFile(package, "w") as archive:
-        archive.writestr(f"pkg-{stem}.tar.zst", zstandard.compress(model))
-    for name, content in (("NLTK_DATA", tar(data, "w:bz2")), ("SPACY_MODEL", package.getvalue())):
+    model = conda_package(
+        catalogue.SPACY_MODEL, {f"{catalogue.SPACY_MODEL.prefix}config.cfg": b"{}"}
+    )
+    for name, content in (("NLTK_DATA", tar(data, "w:bz2")), ("SPACY_MODEL", model)):
         pinned = dataclasses.replace(getattr(catalogue, name), sha256=sha256(content))
         monkeypatch.setattr(catalogue, name, pinned)
         server.files[f"/channel/{pinned.path}"] = content

@@ -2,4 +2,5 @@
 
 from sensebeam.methods import MethodSpec
 
-SPEC = MethodSpec("first-sense", load=f"{__name__}.method:load")
+_LOAD = f"{__name__}.method:load"
+SPEC = MethodSpec("first-sense", load=_LOAD, load_carried=_LOAD)

@@ -21,12 +21,13 @@ def read_contexts(
 ) -> Array:
     """A row for each of `windows.pieces`, filled in for the needed windows. Resumes from `path`."""
     width = session.get_outputs()[0].shape[-1]
+    inputs = [each.name for each in session.get_inputs()]  # fields of Windows
     states = _on_disk(path.with_suffix(".states"), (len(windows.pieces), width), np.float16)
     done = _on_disk(path.with_suffix(".done"), (len(windows),), np.bool_)
 
     def read(window: int) -> None:
         pieces = slice(*windows.window_pieces[window : window + 2])
-        [found] = session.run(None, {"pieces": windows.pieces[None, pieces]})
+        [found] = session.run(None, {name: getattr(windows, name)[None, pieces] for name in inputs})
         states[pieces] = found[0].clip(-_LARGEST, _LARGEST)
 
     left = needed[~done[needed]]

@@ -30,7 +30,14 @@ class Encoder:
     window at a time. In float32 it gets windows of one length, always in an input of one shape.
     """
 
-    def __init__(self, part: Part, device: str = "cpu", quantised: bool = True) -> None:
+    def __init__(
+        self,
+        part: Part,
+        device: str = "cpu",
+        quantised: bool = True,
+        sense_row: Array | None = None,
+    ) -> None:
+        """`sense_row` is for another language's senses, which no corpus has tagged."""
         self._quantised = quantised and device == "cpu"
         self._context, self._words = (
             open_session(part.path / model_file(half, self._quantised), device)
@@ -43,6 +50,8 @@ class Encoder:
         self._sense_row = part.array("sense_row")
         self._parts_of_speech = part.array("parts_of_speech")
         self.sense_tags = part.array("sense_tags")  # learnt from: in the corpus, and in definitions
+        if sense_row is not None:
+            self._sense_row, self.sense_tags = sense_row, np.zeros((2, len(sense_row)), np.int32)
 
     def read(self, batch: Batch, wanted: Array | None = None) -> WordVectors:
         """`wanted` says which tokens to read. Default: those with several candidates.

@@ -10,6 +10,7 @@ from sensebeam.batch import Batch
 from sensebeam.extras import require
 from sensebeam.home import Home
 from sensebeam.methods.hybrid import method as hybrid
+from sensebeam.methods.hybrid.carried import Carried
 from sensebeam.methods.neural.combiner import INPUTS, Evidence
 from sensebeam.options import Options
 from sensebeam.wordnet.lexicon import Lexicon
@@ -24,7 +25,7 @@ _SURE = 4.0  # a lead at which the front end is not questioned
 
 @dataclass(frozen=True)
 class Neural:
-    hybrid: hybrid.Hybrid
+    hybrid: hybrid.Hybrid | Carried
     encoder: "Encoder"
     weights: Array
     calibrated: bool = True

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from sensebeam.errors import SensebeamError
+
 GLOSS_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
 
@@ -70,7 +72,20 @@ SIZES = {
         ),
     ),
 }
+# Languages look most alike in these layers. Pruning by English text would harm the others.
+MULTILINGUAL = Size(
+    "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
+    word_layers=(-5, -2),
+    neurons=(1, 1),
+    rate=2e-4,
+    pieces_a_step=700,
+    passes=(
+        {"corpus": (0, 800), "examples": (0, 450), "definitions": (0, 700)},
+        {"corpus": (0, 600), "examples": (0, 450), "definitions": (0, 300)},
+    ),
+)
 LICENCES = {
+    MULTILINGUAL.encoder: "Apache 2.0",
     GLOSS_ENCODER: "Apache 2.0",
     "sentence-transformers/all-MiniLM-L12-v2": "Apache 2.0",
     "answerdotai/ModernBERT-base": "Apache 2.0",
@@ -78,6 +93,7 @@ LICENCES = {
 }
 # Pinned, so that a change on the hub cannot change what is trained.
 REVISIONS = {
+    MULTILINGUAL.encoder: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
     GLOSS_ENCODER: "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
     "sentence-transformers/all-MiniLM-L12-v2": "a50ef00143b4d5391434df20ae11632588ac25be",
     "answerdotai/ModernBERT-base": "8949b909ec900327062f0ebf497f51aef5e6f0c8",
@@ -93,3 +109,14 @@ def size_of(encoder: str) -> Size:
     if Path(encoder).expanduser().is_dir():
         encoder = str(Path(encoder).expanduser().resolve())
     return replace(SIZES["small" if "minilm" in encoder.lower() else "base"], encoder=encoder)
+
+
+def multilingual_size(encoder: str) -> Size:
+    """For `small`, or another multilingual model, which is trained in the same way."""
+    if encoder.lower() == "small":
+        return MULTILINGUAL
+    if (model := size_of(encoder).encoder) in (size.encoder for size in SIZES.values()):
+        raise SensebeamError(
+            f"{model} knows only English. Leave --encoder out, or name a multilingual model."
+        )
+    return replace(MULTILINGUAL, encoder=model)

@@ -17,9 +17,11 @@ from sensebeam.corpus import SenseLabels, TaggedCorpus
 from sensebeam.extras import require
 from sensebeam.graph.relations import incidence
 from sensebeam.home import Recipe, source_record
+from sensebeam.methods.hybrid import carrying
 from sensebeam.methods.hybrid import train as hybrid
+from sensebeam.methods.neural import MULTILINGUAL_PART
 from sensebeam.methods.neural.combiner import INPUTS, Evidence, fit_weights
-from sensebeam.methods.neural.sizes import GLOSS_ENCODER, LICENCES, size_of
+from sensebeam.methods.neural.sizes import GLOSS_ENCODER, LICENCES, multilingual_size, size_of
 from sensebeam.options import Options
 from sensebeam.progress import say
 from sensebeam.text.front_end import load_front_end
@@ -49,6 +51,12 @@ def train(job: Job) -> None:
     say(f"  {right.sum():,} of their {len(right):,} ambiguous words are right")
 
 
+def train_carried(job: Job) -> None:
+    """One encoder serves all other languages. It is kept beside the English one."""
+    carrying.train(job)
+    train_encoder(replace(job, home=job.home.root), multilingual=True)
+
+
 def held_out_evidence(job: Job) -> tuple[Evidence, Array]:
     """The evidence for the candidates of documents that the encoder never saw, and their gold."""
     from sensebeam.methods.neural.encoder import Encoder
@@ -69,20 +77,21 @@ def held_out_evidence(job: Job) -> tuple[Evidence, Array]:
     return evidence, held_out.gold & ~_is_name(held_out.tokens)[batch.candidate_token]
 
 
-def train_encoder(job: Job) -> None:
+def train_encoder(job: Job, multilingual: bool = False) -> None:
     """This takes long, so the home's is kept, whichever release's recipe and labels trained it."""
     corpus.train(job)
     front_end.train(job)
-    home = job.home
-    stored = home.manifest("encoder") or {"settings": {}, "sources": []}
-    size = size_of(job.option("encoder") or stored["settings"].get("encoder", "small"))
+    home, part = job.home, MULTILINGUAL_PART if multilingual else "encoder"
+    stored = home.manifest(part) or {"settings": {}, "sources": []}
+    named = job.option("encoder") or stored["settings"].get("encoder", "small")
+    size = multilingual_size(named) if multilingual else size_of(named)
     gloss_tags = job.sources.gloss_tags()
     taught = "labels" in size.passes[0] and not job.prepared_corpus
     labels = job.sources.sense_labels() if taught else None
     sources = [_model_record(name) for name in dict.fromkeys([size.encoder, GLOSS_ENCODER])]
     sources += gloss_tags.records if gloss_tags else []
     if (
-        not home.problem("encoder")
+        not home.problem(part)
         and all(source in stored["sources"] for source in sources)
         and stored["settings"]["max_steps"] == job.option("max_steps")
         and stored["settings"]["encoder"] == size.encoder
@@ -91,7 +100,7 @@ def train_encoder(job: Job) -> None:
     settings = asdict(size) | {"max_steps": job.option("max_steps")}
     sources += labels.records if labels else []
     # The front end reads the labels' text, but a new one is no reason to train again.
-    recipe = Recipe("encoder", ("lexicon", "corpus"), sources, settings)
+    recipe = Recipe(part, ("lexicon", "corpus"), sources, settings)
     if not gloss_tags:
         say("Training without tagged glosses. `sensebeam fetch glosstag` or --sources adds them.")
     require("neural")
@@ -105,6 +114,7 @@ def train_encoder(job: Job) -> None:
         _pointers(job),
         _gloss_tags(job, gloss_tags),
         _labelled(job, labels.read()[0]) if labels else None,
+        multilingual,
     )
     work = _work_folder(job, recipe)
     with home.build(recipe) as draft:  # whose lock also guards the checkpoint

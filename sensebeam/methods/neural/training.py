@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import torch
 import transformers
+from tokenizers.models import Unigram
+from tokenizers.pre_tokenizers import Metaspace
 
 from sensebeam.arrays import Array, padded_runs
 from sensebeam.batch import Batch
@@ -55,6 +57,8 @@ class Material:
     pointers: Mapping[str, Any]  # a sparse matrix over synsets for each of WordNet's relations
     gloss_tags: tuple[Array, Array]  # each tag's synset and sense, in the order of the text
     labels: tuple[Batch, Array] | None  # running text, and a teacher's weight for each candidate
+    # Then any synset may be any other's rival, and words come in more pieces, which are pooled.
+    multilingual: bool = False
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,9 @@ def train_encoder(
             f"The encoder '{size.encoder}' is a {transformer.config.model_type} model. "
             f"Give --encoder one of these types: {', '.join(LAYOUTS)}."
         )
+    if isinstance(tokenizer.backend_tokenizer.model, Unigram):
+        # The cutter spaces the tokens. SentencePiece would put a space before a comma too.
+        tokenizer.backend_tokenizer.pre_tokenizer = Metaspace(prepend_scheme="never")
     cutter = WindowCutter(tokenizer.backend_tokenizer, SENTENCES if size.word_layers else PASSAGES)
     cutter.tokenizer.save(str(folder / TOKENIZER))
     wordnet = WordNetText(lexicon)
@@ -114,7 +121,8 @@ def train_encoder(
     sets = make_training_sets(texts, tags, cutter)
     plan = plan_steps(sets, size, max_steps)
     sample = plan[: _SAMPLE_PIECES // size.pieces_a_step]
-    synsets = lexicon.ambiguous_synsets()
+    every = np.arange(len(lexicon.synset_id))
+    synsets = every if material.multilingual else lexicon.ambiguous_synsets()
     glosses = _kept_glosses(lexicon, synsets, device, work / "glosses.npy")
     synset_row = np.zeros(len(lexicon.synset_id), np.int32)
     synset_row[synsets] = np.arange(len(synsets))
@@ -126,6 +134,8 @@ def train_encoder(
         say("Freezing the lower layers")
         text = [_pieces(sets[step.kind], step) for step in sample]
         context, words = cut_in_two(transformer, size, text, glosses.shape[1])
+        if material.multilingual:
+            context = PooledEncoder(context.transformer)
         _keep_context(context, work / "frozen", folder)
         contexts = _contexts(sets, plan, folder, work)
         learner = Learner(words, synset_encoder, sense_row, sets, contexts)

@@ -2,4 +2,5 @@
 
 from sensebeam.methods import MethodSpec
 
-SPEC = MethodSpec("random", load=f"{__name__}.method:load")
+_LOAD = f"{__name__}.method:load"
+SPEC = MethodSpec("random", load=_LOAD, load_carried=_LOAD)
