@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import sensebeam
+from sensebeam.arrays import frozen
+from sensebeam.batch import Batch
 from sensebeam.errors import SensebeamError
 from sensebeam.home import Home
 from sensebeam.methods.hybrid.carried import LISTED
@@ -169,6 +172,21 @@ def test_context_moves_the_senses_odds_as_explained(tagger):
         assert gains[0] - gains[1] == pytest.approx(shore - lender, abs=1e-4)
         odds.append(shore - lender)
     assert odds[0] < odds[1]
+
+
+def test_a_word_with_a_thousand_senses_is_scored(tagger):
+    method = tagger.engine.method
+    lexicon, many = copy(method.lexicon), 1000
+    lexicon.entry_senses, lexicon.sense_entry = (
+        frozen([0, many], np.int32),
+        np.zeros(many, np.int32),
+    )
+    lexicon.sense_synset = frozen([method.vectors.synset_row.argmax()] * many, np.int32)
+    bias = np.linspace(0, 1, many, dtype=np.float32)
+    method = replace(method, lexicon=lexicon, sense_bias=bias, is_name=np.zeros(many, bool))
+    scores = method.score(Batch.of_words(lexicon, np.zeros(2, int), np.array([0, 2])))
+    assert scores.reshape(2, many).argmax(1).tolist() == [many - 1] * 2
+    assert scores.sum() == pytest.approx(2 * LISTED, abs=1e-3)
 
 
 def test_conllu_needs_no_spacy_and_its_contractions_stay_as_written(run, save, tmp_path):

@@ -14,7 +14,13 @@ from sensebeam.home import Home
 from sensebeam.methods.hybrid.context import Text, Words, chunks, text_of
 from sensebeam.methods.hybrid.discourse import probabilities
 from sensebeam.methods.hybrid.knowledge import open_tables
-from sensebeam.methods.hybrid.vectors import SCOPES, Vectors, fill_vectors
+from sensebeam.methods.hybrid.vectors import (
+    SCOPES,
+    Vectors,
+    context_vectors,
+    fill_vectors,
+    meanings_of,
+)
 from sensebeam.options import Options
 from sensebeam.wordnet.lexicon import Lexicon
 
@@ -42,10 +48,13 @@ class Carried:
         return result * np.float32(LISTED)
 
     def _terms(self, text: Text, words: Words) -> dict[str, Array]:
-        senses = text.candidates[words.candidate]
-        cosines = np.empty((len(senses), 2, SCOPES), np.float32)
-        fill_vectors(text, words, self.vectors, self.salience, cosines.reshape(-1, 2 * SCOPES), 0)
-        gloss, usage = (cosines * WEIGHTS).sum(2).T
+        senses, vectors = words.sense, self.vectors
+        meanings = meanings_of(text, words.passage_sentences, vectors, self.salience)
+        contexts = context_vectors(text, words, meanings, self.salience)
+        synsets = vectors.synset_row[text.sense_synset[senses]]
+        cosines = np.empty((len(senses), 2 * SCOPES), np.float32)
+        fill_vectors(words.word_rows, synsets, contexts, vectors, cosines, 0)
+        gloss, usage = (cosines.reshape(-1, 2, SCOPES) * WEIGHTS).sum(2).T
         capital = text.capitalised[words.token].repeat(np.diff(words.word_rows))
         name = np.float32(NAME_WEIGHT) * self.is_name[senses]
         form = np.where(capital, name, -name)

@@ -56,7 +56,7 @@ def _whitened(vectors: Array, weight: Array) -> Array:
     """Means of translations lean toward what common words share, which favours vague senses."""
     centred = vectors - np.average(vectors, 0, weight)
     variance, axes = np.linalg.eigh((centred.T * weight) @ centred)
-    usual = np.median(variance) + 1e-9
+    usual = np.median(variance[variance > 1e-9])
     return centred @ (axes * np.sqrt(usual / np.maximum(variance, usual)) @ axes.T)
 
 
