@@ -8,6 +8,7 @@ from sensebeam.cli.options.common import home_option, tagging_options
 from sensebeam.extras import require
 from sensebeam.options import Options
 from sensebeam.server import limits
+from sensebeam.start_up import importing, start_numba
 
 
 def _host_name(value: str) -> str:
@@ -52,10 +53,12 @@ def command(port: int, host: str, names: tuple[str, ...], options: Options, home
     describes them.
     """
     require("serve")
-    from sensebeam.api import SenseTagger
-    from sensebeam.progress import say
-    from sensebeam.server import process
-    from sensebeam.server.app import LOOPBACK_NAMES, make_app
+    with importing():
+        start_numba()
+        from sensebeam.api import SenseTagger
+        from sensebeam.progress import say
+        from sensebeam.server import process
+        from sensebeam.server.app import LOOPBACK_NAMES, make_app
 
     with process.listen(host.strip("[]"), port) as listener:
         tagger = SenseTagger(home, options)
