@@ -170,9 +170,18 @@ def test_the_manifest_names_the_wordnet_and_the_views_follow_it(run, save, tmp_p
     assert json.loads((output / "_manifest.json").read_bytes())["wordnet"] == "Mini 2"
     assert "mini-gosling" in run("counts", output, "--under", "goose.n.01")
     assert "gosling" in run("concordance", output, "goslings")
+    run("report", output, "--output", page := tmp_path / "page.html")
+    assert "are from Mini 2" in page.read_text() and 'id="gosling.n"' in page.read_text()
     assert "mini-bank-flock" in run("explain", TEXT, "--word", "bank", "--lexicon", "mini")
     run("adapt", corpus, "--output", tmp_path / "domain", "--lexicon", "mini")
     assert "mini-river" in run("tag", TEXT, "--lexicon", "mini", "--domain", tmp_path / "domain")
+
+
+@pytest.mark.parametrize("river", ["mini-river", miniature.synset_id("river")])
+def test_an_inventory_may_have_its_ids_or_those_of_wordnet(home, save, river):
+    table = save("depth.csv", f"synset,metres\n{river},2.5\n")
+    (word,) = tags(home, "river", "mini", inventories=[table, "hypernym"])
+    assert word.labels == {"depth": 2.5, "hypernym": "place.n.01"}
 
 
 def test_a_key_of_wordnet_scores_another_lexicon(run, save):
