@@ -160,12 +160,13 @@ def _built_in(name: str, home: Home, lexicon: Lexicon) -> Inventory:
 
 
 def _synonyms(lexicon: Lexicon) -> pa.Array:
-    """By sense, the other words of its synset."""
-    lists = flat(lexicon.synsets["words"]).take(lexicon.sense_synset)
-    words, sense = pc.list_flatten(lists), pc.list_parent_indices(lists).to_numpy()
-    own = lexicon.entry_lemma.take(lexicon.sense_entry[sense])
-    others = np.flatnonzero(pc.not_equal(pc.utf8_lower(words), own))
-    return _joined(words.take(others), group_offsets(sense[others], len(lists)))
+    """By sense, the other lemmas of its synset. A synset's `words` are English in any lexicon."""
+    synset = lexicon.sense_synset
+    at, sense = take_runs(group_offsets(synset, len(lexicon.synset_id)), synset)
+    member = np.argsort(synset, kind="stable")[at]
+    other = member != sense
+    lemmas = lexicon.entry_lemma.take(lexicon.sense_entry[member[other]])
+    return _joined(lemmas, group_offsets(sense[other], len(synset)))
 
 
 def _hypernyms(home: Home, lexicon: Lexicon) -> pa.Array:

@@ -198,6 +198,8 @@ def test_conllu_needs_no_spacy_and_its_contractions_stay_as_written(run, save, t
     assert [(row["text"], row["start"], row["lemma"]) for row in rows] == expected
     assert "orilla_del_río" in run("counts", out, "--under", "place.n.01").stdout
     assert "Las " in run("concordance", out, "orilla del río").stdout
+    run("report", out, "--output", page := tmp_path / "page.html")
+    assert 'href="#orilla_del_r%C3%ADo.n"' in page.read_text()
     assert "setup --language es" in run("tag", "río", "--language", "es", status=1).stderr
 
 

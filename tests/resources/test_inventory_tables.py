@@ -112,7 +112,7 @@ def test_values_reach_every_interface_and_format(cli, home, save, tmp_path):
     path = save("SentiWordNet_3.0.0.txt", SENTIWORDNET.format("01148283", "02084071"))
     records = [{"text": "A happy dog.", "year": 1990}, {"text": "A dog ran.", "year": 2001}]
     settings = {"method": "first-sense", "inventories": (str(path), "synonyms", "hypernym")}
-    dog = {"PosScore": 0.125, "NegScore": 0.0, "synonyms": "domestic_dog,Canis_familiaris"}
+    dog = {"PosScore": 0.125, "NegScore": 0.0, "synonyms": "canis_familiaris,domestic_dog"}
     dog["hypernym"] = "domestic_animal.n.01,canine.n.02"
     happy, word = sensebeam.load(home=home.path, **settings).tag(records[0]["text"])
     assert word.labels == dog and happy.labels["synonyms"] is happy.labels["hypernym"] is None
@@ -126,8 +126,8 @@ def test_values_reach_every_interface_and_format(cli, home, save, tmp_path):
     assert dog.items() < read_rows(outs["parquet"])[1].items()
     text = {name: min(outs[name].glob("part-*")).read_text() for name in list(outs)[1:]}
     assert dog.items() < json.loads(text["jsonl"].splitlines()[1]).items()
-    assert "|PosScore=0.125|NegScore=0|Synonyms=domestic_dog,Canis_familiaris|" in text["conllu"]
-    assert "\t0.125\t0\tdomestic_dog," in text["vertical"]
+    assert "|PosScore=0.125|NegScore=0|Synonyms=canis_familiaris,domestic_dog|" in text["conllu"]
+    assert "\t0.125\t0\tcanis_familiaris," in text["vertical"]
     for out in outs["parquet"], outs["jsonl"]:
         counts = "counts", out, "--format", "csv", "--home", home.path
         rows = csv_rows(cli(*counts, "--of", "tag", "--by", "year:10", "--mean", "posscore"))
