@@ -358,7 +358,7 @@ def test_a_record_past_the_limit_is_refused_before_it_is_held(
 ):
     for module in lines, delimited, conllu, xml:
         monkeypatch.setattr(module, "MAX_RECORD_CHARACTERS", 1000)
-    monkeypatch.setattr(delimited, "_HEADER_LINES", 3)
+    monkeypatch.setattr(delimited, "TOP_ROWS", 3)
     path = save(
         f"{name}.gz", gzip.compress((top + filler * (8_000_000 // len(filler))).encode(), 1)
     )

@@ -200,6 +200,19 @@ def test_pdf_joins_a_divided_word_and_refuses_a_scan(save):
         read(save("x.pdf", whole[:start] + b"\xff" * 8 + whole[start + 8 :]))
 
 
+@pytest.mark.parametrize("options", [{}, {"columns": ("id", "text")}, NUMBERED])
+@pytest.mark.parametrize("title", ["Survey", "Text"])
+def test_a_padded_title_is_no_document_in_csv_or_xlsx(save, title, options):
+    headers = [[]] if options == NUMBERED else [[["ID", "Text"]], *[[]] * bool(options)]
+    for header in headers:
+        rows = [[title, ""], ["May", ""], *header, ["a", "One"], ["b", ""]]
+        files = {"x.csv": "".join(";".join(row) + "\n" for row in rows), "x.xlsx": xlsx(A=rows)}
+        for name, content in files.items():
+            assert read(save(name, content), **options) == [("a", "One"), ("b", "")]
+    first = read(save("x.csv", "One,\nTwo,b\n"), columns=("text", "label"))[0]
+    assert first == ("x.csv:1", "One")
+
+
 def test_xlsx_under_a_title_and_over_several_sheets(save):
     day = datetime.datetime(2020, 1, 2)
     first = [["Text"], [], [None, "ID", "Text ", "day"], [None, 7, "One", day], [], [None, 8]]

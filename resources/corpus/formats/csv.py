@@ -10,13 +10,12 @@ from typing import Any, ClassVar
 
 from sensebeam.delimited import TableRow, filled, find_rows
 from sensebeam.resources.corpus.documents import BadRecord, Content
-from sensebeam.resources.corpus.fields import matching_names, no_such_field
+from sensebeam.resources.corpus.fields import matching_names
+from sensebeam.resources.corpus.header import TOP_ROWS, find_header, lines_before_data
 from sensebeam.resources.corpus.input_format import Record
 from sensebeam.resources.corpus.lines import MAX_RECORD_CHARACTERS, LineFormat, Lines, too_long
 
-_HEADER_LINES = 30  # how far down the header may be
 _HEADER_CHARACTERS = 1 << 20
-_NAMING = "--text-field, after --no-header or --columns if there is no header"
 _ESCAPED = re.compile(r'\\(?:(\\)|("))')
 
 
@@ -29,34 +28,33 @@ class Csv(LineFormat):
 
     def read_header(self, lines: Lines) -> None:
         csv.field_size_limit(MAX_RECORD_CHARACTERS)
-        top = [line[:_HEADER_CHARACTERS] for line in itertools.islice(lines, _HEADER_LINES)]
+        top = [line[:_HEADER_CHARACTERS] for line in itertools.islice(lines, TOP_ROWS)]
         top = list(map(self._unescaped, top))
         if not (rows := find_rows(top, len, f"{self.separator},;\t|", self.reading.quotes)):
             return
-        if self.reading.columns:
-            return self._take_columns(rows)
-        if not self.reading.header:
-            return self._number_columns(rows)
+        if self.reading.columns or not self.reading.header:
+            (self._take_columns if self.reading.columns else self._number_columns)(rows)
+            self._header_line = lines_before_data(self._own(rows), self._columns, self.reading)
+            return self.picker.check_columns(self._columns)
         name = self.reading.text_field
-        if not (named := [row for row in rows if matching_names(row.cells, name)]):
+        if named := [row for row in rows if matching_names(row.cells, name)]:
+            self.separator = named[0].separator
+        else:
             self.check_decoded("".join(top), 1)
-            firsts = {row.separator: row for row in reversed(rows)}
-            row = max(firsts.values(), key=lambda row: len(row.cells))
-            raise BadRecord(no_such_field(name, _NAMING, row.cells), row.last_line)
-        _, self._header_line, self.separator, self._columns = named[0]
-        width = filled(self._columns)
-        rows = [row for row in rows if row.separator == self.separator]
-        for _, line, _, cells in rows:
-            # A title is narrower than the header. Else we met a row of data that says "text".
-            if line < self._header_line and filled(cells) >= max(width, 2):
-                raise BadRecord(no_such_field(name, _NAMING, cells), line)
-        below = next((row.last_line for row in rows if row.last_line > self._header_line), None)
-        if width == 1 and any(row.last_line == below and filled(row.cells) > 1 for row in named):
-            cause = f"may be a title or the header, as line {below} also names {name!r}."
-            raise BadRecord(f"{cause} Delete the title.", self._header_line)
+            self.separator = max(rows, key=lambda row: len(row.cells)).separator
+        self._header_line, self._columns = find_header(self._own(rows), name)
+        # In one column, the lower line could be a text whose comma lacks its quotes.
+        if named[0].last_line < self._header_line and len(named[0].cells) == 1:
+            cause = (
+                f"may be a title or the header, as line {self._header_line} also names {name!r}."
+            )
+            raise BadRecord(f"{cause} Delete the title.", named[0].last_line)
         header = self.check_decoded(top[self._header_line - 1], self._header_line)
         self._padded = f"{self.separator} " in header.rstrip()
         self.picker.check_columns(self._columns)
+
+    def _own(self, rows: list[TableRow]) -> list[tuple[int, list[str]]]:
+        return [(row.last_line, row.cells) for row in rows if row.separator == self.separator]
 
     def _take_columns(self, rows: list[TableRow]) -> None:
         """The separator is the one that most often gives as many cells as there are names."""
@@ -64,10 +62,6 @@ class Csv(LineFormat):
         fitting = [row for row in rows if len(row.cells) == len(self._columns) > 1]
         if fitting:
             self.separator = statistics.mode(row.separator for row in fitting)
-        first = (fitting or rows)[0]
-        if all(map(matching_names, zip(first.cells), self._columns)):
-            self._header_line = first.last_line  # it has that header after all
-        self.picker.check_columns(self._columns)
 
     def _number_columns(self, rows: list[TableRow]) -> None:
         """The separator is the one that cuts most rows alike. If none does, there is one column."""
@@ -80,7 +74,6 @@ class Csv(LineFormat):
         ]
         *_, width, self.separator = max(alike, default=(0, 0, 1, self.separator))
         self._columns = self.reading.column_names(width)
-        self.picker.check_columns(self._columns)
 
     def _unescaped(self, line: str) -> str:
         """Not by the csv module, which would also drop the backslash of `C:\\data`."""

@@ -1,5 +1,6 @@
 """Excel's XLSX: a document a row, from each visible sheet whose header names the text column."""
 
+import contextlib
 import datetime
 import itertools
 import warnings
@@ -10,10 +11,10 @@ from sensebeam.delimited import filled
 from sensebeam.errors import SensebeamError
 from sensebeam.resources.corpus.archives import office_file
 from sensebeam.resources.corpus.documents import BadRecord, Content
-from sensebeam.resources.corpus.fields import as_text, matching_names, no_such_field
-from sensebeam.resources.corpus.input_format import FilePiece, InputFormat, Record
+from sensebeam.resources.corpus.fields import as_text
+from sensebeam.resources.corpus.header import TOP_ROWS, Row, find_header, lines_before_data
+from sensebeam.resources.corpus.input_format import CorpusFile, FilePiece, InputFormat, Record
 
-_HEADER_ROWS = 30
 _MOST_ROWS = 1 << 20  # Excel's own limit
 
 
@@ -26,7 +27,7 @@ def _cell(value: Any) -> str:
     return "" if value is None else as_text(value)
 
 
-def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
+def _rows(sheet: Any) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs state too few
     for number, row in enumerate(sheet.iter_rows(values_only=True), 1):
         if number > _MOST_ROWS:
@@ -35,53 +36,53 @@ def _rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:
             yield number, cells
 
 
+@contextlib.contextmanager
+def visible_sheets(file: CorpusFile) -> Iterator[list[tuple[str, Iterator[Row]]]]:
+    """Each one's name, and its rows that are not empty. Reading them may raise `BadRecord`."""
+    import openpyxl
+
+    warnings.filterwarnings("ignore", module="openpyxl")  # of styles that it would not save
+    with office_file(file, "XLSX") as (stream, _):
+        try:
+            book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
+            yield [(sheet.title, _rows(sheet)) for sheet in book if sheet.sheet_state == "visible"]
+        except Exception as error:  # damage raises errors of any kind
+            if isinstance(error, SensebeamError | BadRecord) or getattr(error, "errno", None):
+                raise
+            cause = str(error).partition("\n")[0]
+            raise BadRecord(f"is not XLSX, or is damaged ({cause}).") from None
+
+
 class Xlsx(InputFormat):
     endings = (".xlsx", ".xlsm")
     has_fields = compresses_itself = True
 
     def read(self, piece: FilePiece) -> Iterator[Record]:
-        import openpyxl
+        refusals, is_found = [], False
+        with visible_sheets(self.file) as sheets:
+            for title, rows in sheets:
+                if not (top := list(itertools.islice(rows, TOP_ROWS))):
+                    continue
+                try:
+                    line, columns = self._header(top)
+                except BadRecord as refusal:  # a sheet of notes, unless no other has a header
+                    refusals.append(refusal)
+                    continue
+                is_found = True
+                self.picker.check_columns([*columns, *["sheet"] * ("sheet" not in columns)])
+                for number, cells in itertools.chain(top, rows):
+                    if number > line and (not line or cells != columns or filled(columns) == 1):
+                        fields = dict(zip(columns, cells + [""] * len(columns), strict=False))
+                        yield Record(number, 0, {"sheet": title} | fields)
+        if refusals and not is_found:
+            raise refusals[0]
 
-        warnings.filterwarnings("ignore", module="openpyxl")  # of styles that it would not save
-        with office_file(self.file, "XLSX") as (stream, _):
-            try:
-                book = openpyxl.load_workbook(
-                    stream, read_only=True, data_only=True, keep_links=False
-                )
-                yield from self._records([s for s in book if s.sheet_state == "visible"])
-            except Exception as error:  # damage raises errors of any kind
-                if isinstance(error, SensebeamError | BadRecord) or getattr(error, "errno", None):
-                    raise
-                cause = str(error).partition("\n")[0]
-                raise BadRecord(f"is not XLSX, or is damaged ({cause}).") from None
-
-    def _records(self, sheets: list[Any]) -> Iterator[Record]:
-        name, widest, is_found = self.reading.text_field, list[str](), False
-        for sheet in sheets:
-            top = list(itertools.islice(rows := _rows(sheet), _HEADER_ROWS))
-            widest = max([widest, *(cells for _, cells in top)], key=filled)
-            if not (header := self._header(top)):
-                continue
-            is_found, (line, columns) = True, header
-            self.picker.check_columns([*columns, *["sheet"] * ("sheet" not in columns)])
-            for number, cells in itertools.chain(top, rows):
-                if number > line and (not line or cells != columns or filled(columns) == 1):
-                    fields = dict(zip(columns, cells + [""] * len(columns), strict=False))
-                    yield Record(number, 0, {"sheet": sheet.title} | fields)
-        if widest and not is_found:
-            raise BadRecord(no_such_field(name, "--text-field, --no-header or --columns", widest))
-
-    def _header(self, top: list[tuple[int, list[str]]]) -> tuple[int, list[str]] | None:
-        if top and (self.reading.columns or not self.reading.header):
-            last = (n for _, cells in top for n, cell in enumerate(cells, 1) if cell)
-            return 0, self.reading.column_names(max(last, default=1))
-        named = [row for row in top if matching_names(row[1], self.reading.text_field)]
-        if not named:
-            return None
-        # A title is narrower than the header. A row above that is as wide makes this one data.
-        line, columns = next((row for row in named[:2] if filled(row[1]) > 1), named[0])
-        above = (filled(cells) for number, cells in top if number < line)
-        return None if max(above, default=0) >= max(filled(columns), 2) else (line, columns)
+    def _header(self, top: list[Row]) -> Row:
+        if self.reading.header and not self.reading.columns:
+            return find_header(top, self.reading.text_field)
+        last = (n for _, cells in top for n, cell in enumerate(cells, 1) if cell)
+        columns = self.reading.column_names(max(last, default=1))
+        return lines_before_data(top, columns, self.reading), columns
 
     def parse(self, record: Record) -> list[Content]:
         return [self.picker.pick(record.value)]
