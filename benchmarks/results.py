@@ -64,6 +64,14 @@ SECTIONS = {
         "Ambiguous words of SemCor documents that the ranker never saw, and of SE07. The teacher "
         "learnt from most of those documents, so SemCor's figures lean high.",
     ),
+    "corrections": Section(
+        "Corrections",
+        "corrections",
+        "`hybrid`'s accuracy on raw text after 20 corrections a word, simulated from gold keys. "
+        "Koeling's domains are scored in four folds, and Senseval-2's lexical sample on its test "
+        "set. Only uses that are read as the right word count. Settings were chosen on the "
+        "Senseval training sets.",
+    ),
     "peers": Section(
         "Beside the peers",
         "peers --tokens 5 --plot docs/peers.svg",

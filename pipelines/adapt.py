@@ -7,8 +7,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from sensebeam.adaptation.corrections import Examples
+from sensebeam.adaptation.corrections import Correction, example_tables, latest, learn
 from sensebeam.adaptation.domain import Domain, check_replaceable, read_domain, save_domain
+from sensebeam.adaptation.examples import SCHEMA, Examples
+from sensebeam.adaptation.features import WordVectors
 from sensebeam.adaptation.frequencies import DomainFrequencies, sense_uses
 from sensebeam.adaptation.learning import summary_of
 from sensebeam.adaptation.options import DEFINITIONS, Learning
@@ -38,14 +40,13 @@ def adapt(
 ) -> dict[str, Any]:
     """Writes the folder `output`, whole or not at all.
 
-    With no `inputs`, it keeps the sense frequencies of `options.domain`.
+    It adds to `options.domain`'s corrections and phrases. `inputs` replace its sense frequencies.
     """
     storage.use_beam_options(runner.beam_args)
     check_replaceable(output := output.expanduser().resolve())
     if DEFINITIONS in inputs:
         raise SensebeamError(f"{DEFINITIONS} gives edges alone. Use it with build-knownet.")
     tables = read_domain(Path(options.domain))[0] if options.domain else {}
-    tables = {name: table for name, table in tables.items() if name == "frequencies"}
     options = replace(options, domain=None)
     teacher = open_teacher(home, options)
     if not teacher.open().method.calibrated:
@@ -58,18 +59,33 @@ def adapt(
         tables["frequencies"], read = _frequencies(found, teacher, runner, output.parent)
         summary |= read
     if corrected:
-        tagger = Tagger(home, options)
-        tagger.method = Domain(tables, tagger.lexicon).adapt(tagger.method)
-        if not (examples := Examples(corrected, tagger)):
-            raise SensebeamError("No correction falls on a word that WordNet has.")
-        tables["corrections"] = examples.learn()
-        summary |= {"corrections": len(examples), "words": len(set(examples.entry.tolist()))}
-        summary |= {"left_out": len(corrected) - len(examples), "held_out": examples.held_out()}
+        tagger = Tagger(home, replace(options, parts=True))
+        tables["corrections"], learnt = _corrections(corrected, tables, tagger)
+        summary |= learnt
     if phrases:
-        tables["phrases"] = phrase_table(phrases)
-        summary["phrases"] = len(phrases)
+        tables["phrases"] = phrase_table(phrases, tables.get("phrases"))
+        summary["phrases"] = len(tables["phrases"])
     save_domain(output, tables, summary)
     return summary
+
+
+def _corrections(
+    corrections: Sequence[Correction], tables: dict[str, pa.Table], tagger: Tagger
+) -> tuple[pa.Table, dict[str, Any]]:
+    """The table of these and of the domain's earlier corrections, and what to report of it."""
+    tagger.method = Domain(tables, tagger.home, tagger.lexicon).adapt(tagger.method)
+    new = pa.concat_tables([SCHEMA.empty_table(), *example_tables(corrections, tagger)])
+    if not new:
+        raise SensebeamError(f"No correction falls on a word that {tagger.lexicon.title} has.")
+    table = latest(pa.concat_tables([tables.get("corrections", new[:0]), new]))
+    vectors = WordVectors.open(tagger.home, tagger.lexicon)
+    lesson = learn(Examples.read(table, tagger.lexicon), vectors)
+    return lesson.examples.table(), {
+        "corrections": len(lesson.examples.entry),
+        "words": len(set(lesson.examples.entry.tolist())),
+        "left_out": len(corrections) - len(new),
+        "held_out": {"before": lesson.before, "after": lesson.after},
+    }
 
 
 def _frequencies(
@@ -80,6 +96,7 @@ def _frequencies(
     uses = sense_uses(counts, teacher.open().lexicon)
     if not uses.any():
         raise SensebeamError("The corpus has no word with several senses. Is it English text?")
-    say(f"Reading SemCor with {teacher.options.method}, to compare")
-    frequencies = DomainFrequencies.learn(uses, teacher.open())
+    say("Reading SemCor, to compare")
+    plain = Options(lexicon=teacher.options.lexicon, language=teacher.options.language)
+    frequencies = DomainFrequencies.learn(uses, Tagger(teacher.open().home.root, plain))
     return frequencies.table(), summary_of(counts, None) | {"changes": frequencies.changes()}

@@ -37,7 +37,8 @@ class TrainingSources:
         found = []
         for files in (files for path in paths for files in corpus_files(path)):
             record = source_record(files[0].name, "the user's", files)
-            found.append((files[0], Dataset([record], partial(read_tagged_corpus, *files))))
+            read = partial(read_tagged_corpus, self.home.path, *files)
+            found.append((files[0], Dataset([record], read)))
         return found
 
     def _labels(

@@ -56,6 +56,7 @@ class Batch:
     texts: Sequence[str] | None = None  # the documents; None if they came only as tokens
     origin: Array | None = None  # if a method cut these tokens: the front end's that each is in
     asked: Array | None = None  # entries. If given, a method may score other words anyhow
+    given: Array | None = None  # per token: whether the user has fixed its sense
 
     @classmethod
     def from_entries(cls, lexicon: Lexicon, entry: Array, **columns: Any) -> Self:
@@ -89,6 +90,7 @@ class Batch:
         """Leaves each token whose `senses` value is not -1 with that one candidate."""
         fixed = senses >= 0
         batch = self._with_candidates(fixed, np.arange(len(senses) + 1), senses.astype(np.int32))
+        batch = replace(batch, given=fixed if self.given is None else fixed | self.given)
         if self.certainty is not None:
             batch = replace(batch, certainty=np.where(fixed, np.float32(1), self.certainty))
         if self.second is None:
@@ -119,6 +121,10 @@ class Batch:
 
     def is_asked(self, entry: Array) -> Array:
         return np.ones(len(entry), bool) if self.asked is None else np.isin(entry, self.asked)
+
+    def is_open(self, tokens: Array) -> Array:
+        """Whether a domain model may change each token's sense."""
+        return np.ones(len(tokens), bool) if self.given is None else ~self.given[tokens]
 
     def _with_candidates(self, taken: Array, offsets: Array, candidates: Array) -> Self:
         lengths = np.where(taken, np.diff(offsets), self.polysemy)

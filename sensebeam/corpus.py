@@ -5,12 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, flat
 from sensebeam.batch import Batch
 from sensebeam.hashing import look_up
 from sensebeam.home import Home
-from sensebeam.tokens import batch_from_tokens, gold_candidates, with_columns
+from sensebeam.tokens import NAME_TAG, UNREAD_TAG, batch_from_tokens, gold_candidates, with_columns
 from sensebeam.wordnet.lexicon import Lexicon
 from sensebeam.wordnet.morphology import Morphology
 
@@ -49,6 +50,26 @@ class SenseLabels(NamedTuple):
         weights = np.zeros(len(pairs), np.float32)
         weights[candidate[candidate >= 0]] = self.labels["sixteenths"].to_numpy()[candidate >= 0]
         return weights / 16
+
+
+def with_guessed_tags(tokens: pa.Table) -> pa.Table:
+    """Gives each unread token its form's commonest tag. A form that has none is taken for a noun.
+
+    The front end would do better, but it learns from this table.
+    """
+    unread = pc.equal(tokens["tag"], UNREAD_TAG).fill_null(False)
+    if not pc.any(unread).as_py():
+        return tokens
+    forms = tokens.select(["pos", "tag"]).append_column("form", pc.utf8_lower(tokens["text"]))
+    known = forms.filter(~pc.field("tag").isin([UNREAD_TAG, NAME_TAG, None]))
+    counts = known.group_by(known.column_names, use_threads=False).aggregate([([], "count_all")])
+    counts = counts.sort_by([("count_all", "descending")])
+    usual = pc.index_in(forms["form"], value_set=flat(counts["form"]))
+    guessed = {
+        name: pc.if_else(pc.is_valid(usual), counts[name].take(usual), noun)
+        for name, noun in {"pos": "n", "tag": "NN"}.items()
+    }
+    return with_columns(tokens, **{n: pc.if_else(unread, guessed[n], tokens[n]) for n in guessed})
 
 
 def with_guessed_lemmas(tokens: pa.Table, lexicon: Lexicon) -> pa.Table:

@@ -66,7 +66,7 @@ class Tagger:
         self._domain, self._domain_fingerprint = None, {}
         if options.domain:
             tables, self._domain_fingerprint["domain"] = read_domain(Path(options.domain))
-            self._domain = Domain(tables, self.lexicon)
+            self._domain = Domain(tables, home, self.lexicon)
             self.method = self._domain.adapt(self.method)
         self._own_senses = self.method if isinstance(self.method, OwnSenses) else None
         if self._own_senses:

@@ -16,6 +16,7 @@ from sensebeam.batch import NO_FRAME, Batch
 from sensebeam.wordnet.lexicon import Lexicon, pos_codes
 
 NAME_TAG = "NAME"  # a name that SemCor tags as person, group or location, not as itself
+UNREAD_TAG = "UNREAD"  # a token of raw text, whose part of speech is still to be guessed
 TOKEN_SCHEMA = pa.schema(
     [
         ("doc_id", pa.string()),

@@ -2,24 +2,34 @@
 
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from sensebeam.adaptation.corrections import Corrector
+from sensebeam.adaptation import examples, phrases
+from sensebeam.adaptation.corrector import Corrector
+from sensebeam.adaptation.examples import Examples
+from sensebeam.adaptation.features import WordVectors
 from sensebeam.adaptation.phrases import Phrases
 from sensebeam.arrays import Array, ranges
 from sensebeam.batch import Batch
 from sensebeam.errors import InputError, SensebeamError
+from sensebeam.home import Home
 from sensebeam.methods import Method
 from sensebeam.parts import MANIFEST, Part, describe_content, publishing
 from sensebeam.wordnet.lexicon import Lexicon
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _KIND = "sensebeam domain"
 _CURE = "`sensebeam adapt --output DIR` writes one."
+_SCHEMAS = {
+    "frequencies.arrow": pa.schema([("sense_key", pa.string()), ("bias", pa.float32())]),
+    "corrections.arrow": examples.SCHEMA,
+    "phrases.arrow": phrases.SCHEMA,
+}
 
 
 def _manifest(folder: Path) -> dict[str, Any] | None:
@@ -60,24 +70,35 @@ def read_domain(folder: Path) -> tuple[dict[str, pa.Table], str]:
         cause = "is no domain model" if folder.exists() else "does not exist"
         raise InputError(folder, None, f"{cause}. {_CURE}")
     if manifest.get("format_version") != FORMAT_VERSION:
-        raise InputError(folder, None, "is a domain model of another release. Upgrade sensebeam.")
+        raise InputError(folder, None, "is a domain model of another release of sensebeam.")
     part = Part(folder, manifest)
     if damage := part.damage():
         raise InputError(folder, None, f"{damage}. Copy the folder again, or repeat `adapt`.")
-    tables = {Path(name).stem: part.table(Path(name).stem) for name in manifest["checksums"]}
-    for table in tables.values():
-        table.validate(full=True)  # it may come from anyone
+    tables = {Path(name).stem: _checked(part, name) for name in manifest["checksums"]}
     return tables, part.fingerprint
+
+
+def _checked(part: Part, name: str) -> pa.Table:
+    """It may come from anyone, and kernels check no bounds."""
+    if name in _SCHEMAS:
+        with suppress(pa.ArrowInvalid):
+            table = part.table(Path(name).stem)
+            table.validate(full=True)
+            if all(field in table.schema for field in _SCHEMAS[name]):
+                return table
+    raise InputError(part.path, None, f"has {name}, which `adapt` did not write. {_CURE}")
 
 
 class Domain:
     """The tables in one lexicon's numbers. A sense that the lexicon lacks is passed over."""
 
-    def __init__(self, tables: dict[str, pa.Table], lexicon: Lexicon) -> None:
+    def __init__(self, tables: dict[str, pa.Table], home: Home, lexicon: Lexicon) -> None:
         self._lexicon, self._frequencies = lexicon, tables.get("frequencies")
-        weights, phrases = tables.get("corrections"), tables.get("phrases")
-        self._corrector = Corrector(weights, lexicon) if weights else None
-        self._phrases = Phrases(phrases, lexicon) if phrases else None
+        corrections, listed = tables.get("corrections"), tables.get("phrases")
+        self._phrases = Phrases(listed, lexicon) if listed else None
+        self._corrector = None
+        if corrections and len((known := Examples.read(corrections, lexicon)).entry):
+            self._corrector = Corrector(known, WordVectors.open(home, lexicon))
 
     def adapt(self, method: Method) -> Method:
         """The method with the domain's sense frequencies."""
@@ -94,11 +115,12 @@ class Domain:
         self, batch: Batch, read: Callable[[Batch], tuple[Batch, Array]]
     ) -> tuple[Batch, Array]:
         """What `read` gives, with phrases and corrections. A word with no sense scores -inf."""
-        listed = excluded = np.zeros(0, np.int64)
+        excluded = np.zeros(0, np.int64)
         if self._phrases:
-            batch, listed, excluded = self._phrases.apply(batch)
+            batch, excluded = self._phrases.apply(batch)
         batch, scores = read(batch)
         if self._corrector:
-            scores = self._corrector.correct(batch, scores, listed)
-        scores[ranges(batch.token_candidates[excluded], batch.polysemy[excluded])] = -np.inf
+            batch, scores = self._corrector.correct(batch, scores)
+        if len(excluded):
+            scores[ranges(batch.token_candidates[excluded], batch.polysemy[excluded])] = -np.inf
         return batch, scores

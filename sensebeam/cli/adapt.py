@@ -41,7 +41,7 @@ def _report(summary: dict[str, Any]) -> str:
             f"Right when held out: {held['before']:.1%} before, {held['after']:.1%} after.",
         ]
     if summary.get("left_out"):
-        lines.append(f"Left out {summary['left_out']:,} that fall on no word of WordNet's.")
+        lines.append(f"Left out {summary['left_out']:,} that fall on no word of the lexicon.")
     if "phrases" in summary:
         lines.append(f"Fixed or excluded {summary['phrases']:,} words in phrases.")
     return "\n".join(lines)
@@ -69,8 +69,8 @@ def _report(summary: dict[str, Any]) -> str:
 def command(as_json: bool, **settings: Any) -> None:
     """Learn a domain model from your untagged text, your corrections, or both.
 
-    INPUT is as for tag-corpus. With no INPUT, --domain names a model whose sense frequencies
-    are kept. The home is not changed.
+    INPUT is as for tag-corpus. --domain names a model to add to: its corrections are kept, and
+    with no INPUT its sense frequencies too. The home is not changed.
     """
     if not (settings["inputs"] or settings["corrections"]):
         raise click.UsageError("Give INPUT, --corrections or both.")

@@ -10,7 +10,9 @@ from sensebeam.cli.options.view import count_option, list_option, memory_option,
 
 @click.command()
 @click.argument("folder", metavar="OUTPUT")
-@click.option("--output", "-o", "file", required=True, metavar="FILE", help="The CSV to write.")
+@click.option(
+    "--output", "-o", "file", required=True, metavar="FILE", help="CSV, or by its name XLSX."
+)
 @list_option("--words", metavar="WORD,...", help="Default: those with the most doubtful tags.")
 @count_option("--limit", "Words to choose, without --words.", 1, default=10)
 @count_option("--lines", "Rows a word.", 1, 200, default=20)
@@ -25,7 +27,7 @@ def command(folder: str, file: str, overwrite: bool, memory: int, home: Any, **c
     """
     from sensebeam.explore.output import open_output
     from sensebeam.explore.review import review
-    from sensebeam.explore.tables import write_csv
+    from sensebeam.explore.tables import write_csv, write_xlsx
     from sensebeam.progress import say
     from sensebeam.resources import storage
     from sensebeam.resources.destinations import check_destination
@@ -35,8 +37,11 @@ def command(folder: str, file: str, overwrite: bool, memory: int, home: Any, **c
         path = check_destination(file, [folder, *output.manifest["input"]["paths"]], overwrite)
         rows = review(output, **choice)
     with storage.creating(path, os.path.dirname(path)) as stream:
-        stream.write(codecs.BOM_UTF8)  # without it, Excel reads another encoding
-        write_csv(rows.to_reader(), stream)
+        if file.lower().endswith(".xlsx"):
+            write_xlsx(rows, stream)
+        else:
+            stream.write(codecs.BOM_UTF8)  # without it, Excel reads another encoding
+            write_csv(rows.to_reader(), stream)
     say(
         f"Wrote {len(rows):,} rows. Under `correction`, put ok, a candidate's number, or none. "
         f"Then run `sensebeam adapt --corrections {file} --output DIR`."

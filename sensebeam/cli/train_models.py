@@ -28,7 +28,7 @@ from sensebeam.options import METHODS
     "corpora",
     type=LocalPath(exists=True, path_type=Path),
     multiple=True,
-    help="Your own sense-tagged file or folder, learnt beside SemCor from now on. May be repeated.",
+    help="Your sense-tagged files or corrections, learnt with SemCor from now on. May be repeated.",
 )
 @click.option("--semcor-only", is_flag=True, help="Drop the corpora that were added before.")
 @training_options

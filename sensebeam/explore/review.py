@@ -1,6 +1,5 @@
 """The tags that are most worth checking, as a table that `adapt --corrections` takes back."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
@@ -8,19 +7,22 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from sensebeam.adaptation.features import CHANCE_VARIANCE, NEAR_VARIANCE, PAIRS
+from sensebeam.adaptation.phrases import pieces
 from sensebeam.arrays import Array
 from sensebeam.display import one_line, shortened
 from sensebeam.errors import InputError
 from sensebeam.explore.concordance import pick_uses
 from sensebeam.explore.context import read_lines
 from sensebeam.explore.output import AMONG, Output
+from sensebeam.explore.selection import Chosen, chosen_senses
 
 WIDTH = 200  # characters on each side
 USES_A_SENSE = 200  # the sample that a word's rows are chosen from
-LEAST_DOUBT = 0.2  # a sure tag can be wrong too, most of all in a set phrase
+_USES_A_WORD = 2000  # memory goes with its square
+LEAST_DOUBT = 0.05  # a sure tag can be wrong too, most of all in a set phrase
 _LIGHT_VERBS = ["be", "have", "do"]  # frequent and doubtful, but nobody's subject
 _GLOSS_WIDTH = 100
-_WORDS = re.compile(r"\w+").findall
 _MOST_DOUBTED = """
     SELECT list(sense) AS senses FROM (
         SELECT sense, sum(1 - coalesce(confidence, 0)) AS doubt FROM tags GROUP BY sense
@@ -36,25 +38,37 @@ def _shared(values: Sequence[object]) -> Array:
 
 
 def choose_uses(uses: Sequence[dict[str, Any]], count: int) -> list[int]:
-    """Each choice best stands for the doubt that those before it leave (facility location).
+    """Each is the use whose answer would tell the learner most about the doubtful ones.
 
+    That is, it takes most from their variance, given the answers before it (an I-optimal design).
     A use has `left`, `text`, `right`, `sense_key`, `confidence`, and the `weight` of the uses that
-    it was sampled for. Uses are alike as far as they share their tag and the words beside them.
+    it was sampled for. Uses vary together as far as they share the learner's features.
     """
-    left, right = ([_WORDS(use[side].lower()) for use in uses] for side in ("left", "right"))
-    traits = [[use["text"] for use in uses]]
-    for reach in (1, 2):
-        traits += [[tuple(w[-reach:]) for w in left], [tuple(w[:reach]) for w in right]]
-    likeness = (2 * _shared([use["sense_key"] for use in uses]) + sum(map(_shared, traits))) / 7
-    doubt = np.array([(1 + LEAST_DOUBT - (u["confidence"] or 0)) * u["weight"] for u in uses])
-    covered = np.zeros(len(uses))
+    sure = np.array([use["confidence"] or 0.5 for use in uses], np.float32)
+    # The output has the chance of a use's best sense alone, so the others count as one.
+    best, rest = np.sqrt([sure, 1 - sure])
+    same = _shared([use["sense_key"] for use in uses])
+    covariance = CHANCE_VARIANCE * (same * np.outer(best, best) + np.outer(rest, rest))
+    for variance, values in zip(NEAR_VARIANCE, zip(*map(_near, uses), strict=True), strict=True):
+        covariance += variance * _shared(values)
+    doubt = 1 + LEAST_DOUBT - sure
+    worth, noise = doubt * np.array([use["weight"] for use in uses], np.float32), 2 / doubt
+    repeats = _shared([(use["left"], use["text"], use["right"]) for use in uses])
     chosen: list[int] = []
-    for _ in range(min(count, len(uses))):
-        gain = (np.maximum(likeness - covered, 0) * doubt).sum(1)
-        gain[chosen] = -1
-        chosen.append(int(gain.argmax()))
-        covered = np.maximum(covered, likeness[chosen[-1]])
+    while len(chosen) < count and not (seen := repeats[chosen].any(0)).all():
+        spread = covariance.diagonal() + noise
+        gain = np.einsum("ij,ij,j->i", covariance, covariance, worth) / spread
+        chosen.append(use := int(np.where(seen, -1, gain).argmax()))
+        covariance -= np.outer(covariance[use], covariance[use] / spread[use])
     return chosen
+
+
+def _near(use: dict[str, Any]) -> list[object]:
+    """The learner's near features, as far as words and marks can stand for tokens."""
+    left, word, right = (use[side].lower() for side in ("left", "text", "right"))
+    before = pieces(left)
+    forms = dict(enumerate([*before, word, *pieces(right)], -len(before)))
+    return [None, word != use["text"], *((forms.get(a), forms.get(b)) for a, b in PAIRS)]
 
 
 def review(
@@ -65,18 +79,20 @@ def review(
         hint = "Correct its examples, and run train-lexical-sample again."
         raise InputError(output.folder, None, f"has a model's own senses. {hint}")
     if words:
-        senses = [sense for word in words for sense in output.senses_of(word, pos)]
+        chosen = chosen_senses(output, words, (), pos)
     else:
         found = output.rows(_MOST_DOUBTED, pos=pos, light=_LIGHT_VERBS, limit=limit)
-        senses = [sense for row in found for sense in row["senses"]]
-    if not senses:
+        chosen = Chosen([sense for row in found for sense in row["senses"]])
+    if not (senses := chosen.senses):
         raise InputError(output.folder, None, "has no word with several senses to check.")
     sql = f"SELECT sense, lemma, pos, gloss FROM senses WHERE {AMONG}"
     about = {row["sense"]: row for row in output.rows(sql, senses=senses)}
     sql = f"SELECT sense, count(*) AS n FROM tags WHERE {AMONG} GROUP BY sense"
-    total = {row["sense"]: row["n"] for row in output.rows(sql, senses=senses)}
+    total = {row["sense"]: row["n"] for row in output.rows(sql, parts=chosen.parts, senses=senses)}
     uses: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
-    for table in read_lines(output, pick_uses(output, senses, USES_A_SENSE), WIDTH, []):
+    for table in read_lines(
+        output, pick_uses(output, chosen, USES_A_SENSE), WIDTH, [], chosen.parts
+    ):
         for row in table.to_pylist():
             if row["before"] is not None:
                 sense = about[row["sense"]]
@@ -95,6 +111,7 @@ def review(
 def _rows(
     output: Output, lemma: str, pos: str, uses: list[dict[str, Any]], lines: int
 ) -> list[dict[str, Any]]:
+    uses = uses[:: -(-len(uses) // _USES_A_WORD)]
     sql = "SELECT sense_key, gloss FROM wordnet WHERE lemma = $lemma AND pos = $pos"
     senses = output.rows(sql, lemma=lemma, pos=pos)  # in WordNet's order
     named = {

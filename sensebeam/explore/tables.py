@@ -1,5 +1,6 @@
-"""Prints a query's result a batch at a time, as CSV or for a terminal."""
+"""Prints a query's result a batch at a time, as CSV or for a terminal; or a table as XLSX."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import IO
 
@@ -9,6 +10,7 @@ import pyarrow.csv
 from sensebeam.display import aligned, inert, shortened
 
 _GLOSS_WIDTH = 60
+_NOT_XML = re.compile(r"[\x00-\x1f\ufffe\uffff]")
 
 
 def renamed(
@@ -32,6 +34,26 @@ def write_csv(result: pa.RecordBatchReader, stream: IO[bytes]) -> None:
     with pyarrow.csv.CSVWriter(stream, schema) as writer:
         for batch in result:
             writer.write_batch(pa.record_batch(list(map(inert, batch.columns)), schema=schema))
+
+
+def write_xlsx(table: pa.Table, stream: IO[bytes]) -> None:
+    """One sheet, whose long cells wrap. Text is never a formula."""
+    import openpyxl
+    from openpyxl.styles import Alignment
+
+    book = openpyxl.Workbook()
+    sheet, wrapped = book.active, Alignment(wrap_text=True, vertical="top")
+    for row in [table.column_names, *map(dict.values, table.to_pylist())]:
+        sheet.append([_NOT_XML.sub(" ", v) if isinstance(v, str) else v for v in row])
+    for cells in sheet.columns:
+        width = max(len(str(cell.value)) for cell in cells)
+        sheet.column_dimensions[cells[0].column_letter].width = min(width + 2, _GLOSS_WIDTH)
+        for cell in cells:
+            cell.alignment = wrapped
+            if isinstance(cell.value, str):
+                cell.data_type = "s"
+    sheet.freeze_panes = "A2"
+    book.save(stream)
 
 
 def percent(share: float, digits: int = 0) -> str:

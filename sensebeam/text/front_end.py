@@ -244,7 +244,8 @@ class FrontEnd:
             **self._senses(words.entry, words.classes),
         )
         if words.person is not None and (words.person >= 0).any():
-            batch = replace(batch.with_fixed_senses(words.person), certainty=words.certainty)
+            batch = batch.with_fixed_senses(words.person)
+            batch = replace(batch, certainty=words.certainty, given=None)
         if self._options.spec.second_readings:
             batch = replace(batch, second=self._second_readings(batch, words))
         if words.parts is None:

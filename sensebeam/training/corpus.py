@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sensebeam.corpus import with_guessed_lemmas
+from sensebeam.corpus import with_guessed_lemmas, with_guessed_tags
 from sensebeam.errors import InputError
 from sensebeam.home import Recipe
 from sensebeam.progress import say
@@ -31,7 +31,7 @@ def train(job: Job) -> None:
     for position, (path, _) in enumerate(own, len(readers) - len(own)):
         _check_keys(job, path, tables[position])
         tables[position] = _with_own_ids(tables[position], f"{position}-{path.name}")
-    tokens = pa.concat_tables(tables)
+    tokens = with_guessed_tags(pa.concat_tables(tables))
     _, senses = tagged_senses(tokens, job.lexicon)
     unresolved = int(np.count_nonzero(senses < 0))
     with job.home.build(recipe) as draft:

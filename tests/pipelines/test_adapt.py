@@ -7,6 +7,7 @@ import os
 import shutil
 from pathlib import Path
 
+import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -16,8 +17,10 @@ from sensebeam.adaptation.domain import read_domain, save_domain
 from sensebeam.errors import SensebeamError
 from sensebeam.explore.review import choose_uses
 from sensebeam.home import Home
-from tests.corpora import write_jsonl
+from sensebeam.tokens import with_columns
+from tests.corpora import read_rows, write_jsonl
 from tests.miniature import sense_key
+from tests.saved_files import xlsx
 
 SHORE, LENDER = sense_key("bank", "shore"), sense_key("bank", "lender")
 TEXTS = ["A river ran by a muddy bank.", "The geese ran fast.", "A lender has cash."] * 30
@@ -48,9 +51,9 @@ def run(cli, trained, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     write_jsonl(tmp_path / "in.jsonl", TEXTS)
 
-    def call(command, *given, fails=False):
-        workers = [] if command in ("review", "concordance", "explain") else ["--workers=1"]
-        result = cli(command, *given, *workers, "--home", trained.path)
+    def call(command, *given, fails=False, workers=1, home=trained):
+        more = [] if command in ("review", "concordance", "explain") else [f"--workers={workers}"]
+        result = cli(command, *given, *more, "--home", home.path)
         assert bool(result.exit_code) == fails, result.output
         return result
 
@@ -121,6 +124,14 @@ def test_a_review_is_corrected_and_learnt(run, trained, reviewed):
     assert (
         "inf" not in run("explain", UNSEEN[2], "--word=bank", "--domain=d", "--json").stdout.lower()
     )
+    table = read_domain(Path("d"))[0]["corrections"]
+    foreign = with_columns(table, lemma=pa.repeat("blog", len(table)))
+    for name, rows in {"theirs": foreign, "mixed": pa.concat_tables([foreign, table])}.items():
+        save_domain(Path(name), {"corrections": rows}, {})
+    assert (banks(trained, domain="theirs"), banks(trained, domain="mixed")) == (
+        banks(trained),
+        LEARNT,
+    )
     again = run("review", trained.path.parent / "tagged", "-o", "review.csv", fails=True)
     assert "--overwrite" in again.stderr
 
@@ -175,6 +186,10 @@ def test_a_list_fixes_phrases_and_excludes_words(run, trained):
     Path("list.txt").write_text("\n".join([*lines, "left [bank] of; none"]))
     run("adapt", "--corrections=list.txt", "-o", "d")
     assert banks(trained, domain="d") == LEARNT
+    given = sensebeam.load(home=trained.path, domain="d").tag_tokens(
+        [["muddy", "bank"]], senses=[[None, SHORE]]
+    )
+    assert given[-1].sense_key == SHORE
     assert banks(trained, ["By MUDDY\nBANKS."], domain="d") == [[LENDER]]
     others = ["A cleft bank of money.", "bank"]
     assert banks(trained, others, domain="d") == banks(trained, others)
@@ -184,13 +199,67 @@ def test_a_list_fixes_phrases_and_excludes_words(run, trained):
     assert [word.sense_key for word in tagger.at("A muddy bank.", 8)] == [LENDER]
 
 
-def test_review_takes_a_common_phrase_once_and_then_other_uses():
-    def use(left, confidence):
-        rest = {"text": "union", "right": left, "sense_key": "a", "weight": 1}
+def test_review_takes_doubtful_uses_and_a_sure_but_common_phrase_and_no_repeat():
+    def use(left, confidence, right=""):
+        rest = {"text": "union", "right": left + right, "sense_key": "a", "weight": 1}
         return {"left": left, "confidence": confidence, **rest}
 
-    uses = [use("sure one", 1), use("odd two", 0.3), *[use("of the", 0.9)] * 9]
-    assert choose_uses(uses, 3) == [2, 1, 0]
+    uses = [use("sure one", 1), use("odd two", 0.3), use("odd two", 0.3)]
+    uses += [use("of the", 0.95, f" {number}") for number in range(50)]
+    assert sorted(choose_uses(uses, 2)) == [1, 3]
+    assert sorted(choose_uses(uses, 99)) == [0, 1, *range(3, len(uses))]
+
+
+def test_a_workbook_is_written_and_teaches_what_csv_does(run, trained, reviewed):
+    run("review", trained.path.parent / "tagged", "--words=bank", "-o", "review.xlsx")
+    book = openpyxl.load_workbook("review.xlsx", data_only=True)  # a formula would now be empty
+    for cells in book.active.iter_rows(min_row=2):
+        answer = CHECKED["".join(cell.value for cell in cells[2:5])]
+        cells[6].value = int(answer) if answer.isdigit() else answer
+    book.active.insert_rows(1)
+    book.active["A1"] = "Checked in May"
+    book.create_sheet("Notes", 0).append(['"bank"', "is hard"])
+    book.save("review.xlsx")
+    run("adapt", "--corrections=review.xlsx", "-o", "a")
+    run("adapt", "--corrections", saved(reviewed), "-o", "b")
+    assert read_domain(Path("a"))[1] == read_domain(Path("b"))[1]
+
+    Path("list.xlsx").write_bytes(xlsx(A=[["muddy bank", LENDER], [], ["left [bank]", "x"]]))
+    failed = run("adapt", "--corrections=list.xlsx", "-o", "a", fails=True)
+    assert "list.xlsx, line 3: 'x' is no sense" in failed.stderr
+    Path("list.xlsx").write_text("cut")
+    assert "not XLSX" in run("adapt", "--corrections=list.xlsx", "-o", "a", fails=True).stderr
+
+
+def test_a_second_round_adds_to_the_first_and_overrules_it(run, trained, reviewed):
+    Path("list.txt").write_text("goose none\nriver none")
+    wrong = [row | {"correction": "none"} for row in reviewed[9:]]
+    run("adapt", "--corrections", saved(reviewed[:9] + wrong), "--corrections=list.txt", "-o", "d")
+    Path("list.txt").write_text(f"Goose {sense_key('goose', 'goose')}")
+    more = "--corrections", saved(reviewed[9:]), "--corrections=list.txt"
+    run("adapt", *more, "--domain=d", "-o", "d")
+    run("adapt", "--corrections", saved(reviewed), "-o", "once")
+    assert read_domain(Path("d"))[0]["corrections"] == read_domain(Path("once"))[0]["corrections"]
+    words = sensebeam.load(home=trained.path, domain="d").tag("The geese, the river.")
+    assert [word.lemma for word in words] == ["goose"]
+
+
+def test_a_part_of_a_multiword_is_corrected_and_two_workers_agree(run, home):
+    write_jsonl(Path("in.jsonl"), [f"The trade union won {n} seats." for n in range(40)])
+    tagging = "tag-corpus", "in.jsonl", "--parts", "--split-size=800"
+    run(*tagging, "--output=before", home=home)
+    run("review", "before", "--words=union", "-o", "review.csv", home=home)
+    rows = csv.DictReader(io.StringIO(Path("review.csv").read_text("utf-8-sig")))
+    fixed = saved([row | {"correction": (marriage := "union%1:26:02::")} for row in rows])
+    run("adapt", "--corrections", fixed, "-o", "d", home=home)
+    topics = read_domain(Path("d"))[0]["corrections"]["topic"].to_pylist()
+    assert all("trade" in [word["lemma"] for word in topic] for topic in topics)
+    for workers in (1, 2):
+        run(*tagging, "--domain=d", f"--output={workers}", workers=workers, home=home)
+    before, after = read_rows("before"), read_rows("2")
+    assert after == read_rows("1")
+    changed = [(b["part_of"], b["sense_key"]) for a, b in zip(before, after, strict=True) if a != b]
+    assert changed == [("trade_union", marriage)] * 40
 
 
 HEADER = "lemma,pos,sense_key,left,text,right,correction\n"
@@ -228,4 +297,7 @@ def test_a_domain_is_refused_if_damaged_or_of_no_use_to_the_method(run, trained)
         sensebeam.load("random", trained.path, domain="d")
     Path("d/phrases.arrow").write_text("cut")
     with pytest.raises(SensebeamError, match="is damaged"):
+        sensebeam.load(home=trained.path, domain="d")
+    save_domain(Path("d"), {"corrections": pa.table({"lemma": ["bank"]})}, {})
+    with pytest.raises(SensebeamError, match="which `adapt` did not write"):
         sensebeam.load(home=trained.path, domain="d")

@@ -112,6 +112,23 @@ def test_the_other_pipelines_and_tag_senses_run_on_dask(cli, home, tiny_home, cl
     assert tagged(Runner(1, cluster[0])) == tagged(Runner()) != []
 
 
+def test_a_domain_model_is_used_on_dask(cli, home, cluster, tmp_path):
+    def tagged(name, *options):
+        assert cli("tag-corpus", corpus, "-o", tmp_path / name, *given, *options).exit_code == 0
+        return read_rows(tmp_path / name)
+
+    corpus = write_jsonl(tmp_path / "x.jsonl", [f"The union won {n} seats." for n in range(30)])
+    given, domain, key = ["--home", home.path], f"--domain={tmp_path / 'd'}", "union%1:26:02::"
+    rows = (f"union,n,{key},The ,union, won {number} seats.\n" for number in range(5))
+    (fixed := tmp_path / "c.csv").write_text(
+        "lemma,pos,sense_key,left,text,right\n" + "".join(rows)
+    )
+    assert cli("adapt", "--corrections", fixed, "-o", tmp_path / "d", *given).exit_code == 0
+    remote = tagged("remote", domain, "--split-size=400", *cluster[0])
+    assert remote == tagged("local", domain, "--workers=1")
+    assert [row["sense_key"] for row in remote if row["lemma"] == "union"] == [key] * 30
+
+
 def test_a_bad_record_on_dask_gives_one_message(cli, home, cluster, tmp_path):
     (path := tmp_path / "x.jsonl").write_text("{\n")
     options = ["--home", home.path, "--method", "first-sense", *cluster[0]]

@@ -175,6 +175,12 @@ def test_the_manifest_names_the_wordnet_and_the_views_follow_it(run, save, tmp_p
     assert "mini-bank-flock" in run("explain", TEXT, "--word", "bank", "--lexicon", "mini")
     run("adapt", corpus, "--output", tmp_path / "domain", "--lexicon", "mini")
     assert "mini-river" in run("tag", TEXT, "--lexicon", "mini", "--domain", tmp_path / "domain")
+    run("review", output, "--words", "bank", "--output", tmp_path / "check.csv")
+    header, row = (tmp_path / "check.csv").read_text().splitlines()
+    rows = (row.replace('"",', '"mini-bank-flock",').replace("muddy", f"{n}") for n in range(9))
+    fixed = save("fixed.csv", "\n".join([header, *rows]))
+    run("adapt", "--corrections", fixed, "--output", tmp_path / "domain", "--lexicon", "mini")
+    assert "bank-flock" in run("tag", TEXT, "--lexicon", "mini", "--domain", tmp_path / "domain")
 
 
 @pytest.mark.parametrize("river", ["mini-river", miniature.synset_id("river")])

@@ -17,6 +17,7 @@ from sensebeam.resources.labels.store import by_passage, write_labels
 from sensebeam.tagger import Tagger
 from sensebeam.wordnet.counts import Frequencies
 from tests import miniature
+from tests.saved_files import xlsx
 
 SHORE = miniature.sense_key("bank", "shore")
 UNIFIED = """<corpus><text id="d0"><sentence id="d0.s0"><wf lemma="the" pos="DET">The</wf>
@@ -62,12 +63,40 @@ def test_own_corpora_are_learnt_kept_and_dropped(train, tiny_home, tiny_lexicon,
         assert count_of(SHORE, tiny_home, tiny_lexicon) == count
 
 
+def test_corrections_in_any_format_are_learnt(train, tiny_home, tiny_lexicon, tmp_path):
+    (own := tmp_path / "own").mkdir()
+    rows = [["lemma", "pos", "sense_key", "left", "text", "right", "correction"]]
+    rows += [["bank", "n", "", "A goose ran by", "Banks", ".", answer] for answer in ("1", "2")]
+    rows += [["bank", "n", "", "The left", "bank", "", "none"]]
+    (own / "a.xlsx").write_bytes(xlsx(A=rows))
+    (own / "b.csv").write_text(f"muddy bank,{SHORE}")
+    quit_key, blank = miniature.sense_key("give_up", "quit"), "\t_" * 7
+    (own / "c.conllu").write_text(f"1\tgave{blank}\tSense={quit_key}|SenseEnd=2\n2\tup{blank}\t_\n")
+    result = train("--corpus", own, method="hybrid")
+    assert result.exit_code == 0 and "Left out 1 of" in result.stderr
+    assert count_of(SHORE, tiny_home, tiny_lexicon) == 6
+    tokens = tiny_home.open("corpus").table("tokens").select(["text", "lemma", "sense_keys"])
+    assert [tuple(row.values()) for row in tokens.to_pylist()[-9:]] == [
+        ("A", None, None),
+        ("goose", "goose", None),
+        ("ran", "run", None),
+        ("by", None, None),
+        ("Banks", "bank", [SHORE]),
+        (".", None, None),
+        ("muddy", "muddy", None),
+        ("bank", "bank", [SHORE]),
+        ("gave up", "give_up", [quit_key]),
+    ]
+    (listed := tmp_path / "list.txt").write_text("left [bank] none")
+    assert "gives no word a sense" in train("--corpus", listed).stderr
+
+
 @pytest.mark.parametrize(
     ("content", "key", "message"),
     [
         (UNIFIED, None, "Name the key file mine.gold.key.txt"),
         (UNIFIED, "d0.s0.t0 bank%1:99:00::", "only 0 of its 1 sense keys"),
-        ("text,label", None, "neither unified XML nor SemCor"),
+        ("<TEI/>", None, "no unified XML, SemCor"),
     ],
 )
 def test_a_bad_corpus_is_named(train, tmp_path, content, key, message):

@@ -153,6 +153,25 @@ def test_the_encoder_learns_from_the_shipped_labels(run):
     assert "model-labelled senses" in [source["name"] for source in manifest["sources"]]
 
 
+def test_neural_teaches_and_uses_a_domain_model(run, tagger, cli, tmp_path):
+    shore = miniature.sense_key("bank", "shore")
+    rows = (f"bank,n,{shore},The ,bank, has money {number}.\n" for number in range(6))
+    (fixed := tmp_path / "c.csv").write_text(
+        "lemma,pos,sense_key,left,text,right\n" + "".join(rows)
+    )
+    (text := tmp_path / "a.txt").write_text("A muddy bank by a river.")
+    given = ["--method=neural", "--workers=1", "--home", run["home"].path]
+    for name, source in (("text", [text]), ("fixed", ["--corrections", fixed])):
+        assert cli("adapt", *source, "-o", tmp_path / name, *given).exit_code == 0
+    plain, leaning, corrected = (
+        Tagger(tagger.home, Options("neural", domain=domain)).tag_texts(TEXTS[:1]).to_pylist()
+        for domain in (None, tmp_path / "text", tmp_path / "fixed")
+    )
+    assert plain[0]["sense_key"] != shore == corrected[0]["sense_key"]
+    assert leaning[0]["confidence"] != plain[0]["confidence"]
+    assert plain[1:] == leaning[1:] == corrected[1:] != []
+
+
 def test_an_encoder_that_cannot_be_loaded_is_named_and_the_old_one_stays(run, cli, tmp_path):
     result = train(cli, run["home"], "--encoder", tmp_path)
     assert result.exit_code == 1 and f"The encoder '{tmp_path}' cannot be loaded" in result.stderr
