@@ -12,7 +12,8 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 
 import click
@@ -65,6 +66,7 @@ CORPORA = {
     "state_union": "*.txt",
     "webtext": "*.txt",
 }
+DOMAIN_CORPORA = ("reuters", "abc", "state_union", "movie_reviews", "gutenberg")
 DOCUMENT_CHARACTERS = 10_000
 TABLE_5_5 = {5: "55.8 55.3 55.5", 10: "56.1 55.6 55.8", 15: "57.0 56.5 56.8", 20: "56.9 56.4 56.6"}
 TABLE_5_7 = {
@@ -88,21 +90,25 @@ class Bench:
         self.versions = Versions(home, sources)
         self._counts: dict[str, Counts] = {}
 
+    def read(self, name: str) -> list[str]:
+        paths = sorted(corpus_folder(name, self.home).glob(CORPORA[name]))
+        texts, size = (path.read_text("latin-1") for path in paths), DOCUMENT_CHARACTERS
+        return [text[at : at + size] for text in texts for at in range(0, len(text), size)]
+
     @cached_property
     def texts(self) -> list[str]:
-        texts = []
-        for name, pattern in CORPORA.items():
-            for path in sorted(corpus_folder(name, self.home).glob(pattern)):
-                text, size = path.read_text("latin-1"), DOCUMENT_CHARACTERS
-                texts += [text[start : start + size] for start in range(0, len(text), size)]
+        texts = [text for name in CORPORA for text in self.read(name)]
         random.Random(0).shuffle(texts)
         return texts
 
-    def corpus(self, percent: int, copies: int = 1) -> str:
-        path = self.scratch / f"{percent}x{copies}.jsonl"
-        texts = self.texts[: len(self.texts) * percent // 100] * copies
+    def saved(self, texts: list[str], name: str = "texts") -> str:
+        path = self.scratch / f"{name}.jsonl"
         path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
         return str(path)
+
+    def corpus(self, percent: int, copies: int = 1) -> str:
+        texts = self.texts[: len(self.texts) * percent // 100] * copies
+        return self.saved(texts, f"{percent}x{copies}")
 
     def counts(self, name: str) -> Counts:
         if name not in self._counts:
@@ -151,14 +157,9 @@ def report_on(test: EvaluationSet, home: Home, method: str) -> Report:
 
 def edge_table(bench: Bench, method: str) -> None:
     whole = bench.corpus(100)
-    settings = {
-        "signatures": (whole, "knownet"),
-        "pairs": (whole, "related"),
-        "definitions": (DEFINITIONS, None),
-        "signatures and pairs, 10% of the text": (bench.corpus(10), None),
-        "signatures and pairs, 30%": (bench.corpus(30), None),
-        "signatures and pairs": (whole, None),
-    }
+    settings = {"signatures and pairs": (whole, None), "definitions": (DEFINITIONS, None)}
+    if method == "ssi":
+        settings = {"signatures": (whole, "knownet"), "pairs": (whole, "related")} | settings
     base = report_on(bench.all_words, bench.home, method)
 
     def row(name: str, edges: int, report: Report) -> list[object]:
@@ -213,22 +214,43 @@ def extend_graph(home: Home, edges: pa.Table) -> None:
         add_sources(draft, old, lexicon, sources, tuple(settings["without"]))
 
 
-def domain_table(bench: Bench) -> None:
+def domain_table(bench: Bench, teachers: dict[str, tuple[Home, Options]]) -> None:
+    """`hybrid` tags. A set's own text is its sentences, with no gold sense."""
     files = (bench.eval_data / "koeling2005" / name for name in SETS["koeling2005"])
     koeling = prepared(Tagger(bench.home, Options()), open_evaluation_set(*files, bench.versions))
-    reuters = [str(corpus_folder("reuters", bench.home) / part) for part in ("training", "test")]
-    reading = InputOptions(encoding="latin-1")
+    sets = {name: _part(koeling, f".{name}.") for name in DOMAINS} | {"ALL": bench.all_words}
 
-    def row(name: str, domain: str | None) -> list[object]:
+    def model(texts: list[str], teacher: str) -> str:
+        home, options = teachers[teacher]
+        adapt([bench.saved(texts)], bench.scratch / "domain", home=home, options=options)
+        return str(bench.scratch / "domain")
+
+    def f1(domain: str | None, *tests: EvaluationSet) -> list[float]:
         tagger = Tagger(bench.home, Options(domain=domain))
-        found = evaluate_set(tagger, koeling).report["by_document"]
-        general = evaluate_set(tagger, bench.all_words).report["f1"]
-        return [name, *(found[each]["f1"] for each in DOMAINS), general]
+        return [evaluate_set(tagger, test).report["f1"] for test in tests]
 
-    with tempfile.TemporaryDirectory(dir=bench.scratch) as folder:
-        adapt(reuters, model := Path(folder, "reuters"), home=bench.home, reading=reading)
-        rows = [row("none", None), row("Reuters", str(model))]
-    print_table(["Domain model", "BNC", "Sports", "Finance", "ALL"], rows)
+    def own(test: EvaluationSet, step: int, teacher: str) -> float:
+        documents = test.tokens.group_by("doc_id", use_threads=False).aggregate([("text", "list")])
+        texts = list(map(" ".join, documents["text_list"].to_pylist()))
+        return f1(model(texts[::step], teacher), test)[0]
+
+    def rows() -> Iterator[list[object]]:
+        yield ["none", "", *f1(None, *sets.values())]
+        yield ["the set's own", "hybrid", *(own(test, 1, "hybrid") for test in sets.values())]
+        for teacher in teachers:
+            yield ["half of that", teacher, *(own(test, 2, teacher) for test in sets.values())]
+        for name in DOMAIN_CORPORA:
+            yield [f"`{name}`", "hybrid", *f1(model(bench.read(name), "hybrid"), *sets.values())]
+        tenth = bench.read("reuters")[::10]
+        for teacher in teachers:
+            yield ["a tenth of `reuters`", teacher, *f1(model(tenth, teacher), *sets.values())]
+
+    print_table(["Text", "Teacher", "BNC", "Sports", "Finance", "ALL"], rows())
+
+
+def _part(test: EvaluationSet, mark: str) -> EvaluationSet:
+    tokens = test.tokens.filter(pc.match_substring(test.tokens["doc_id"], mark))
+    return replace(test, tokens=tokens, gold={k: v for k, v in test.gold.items() if mark in k})
 
 
 def scale_table(bench: Bench) -> None:
@@ -249,13 +271,25 @@ def scale_table(bench: Bench) -> None:
 
 @click.command(help=__doc__)
 @click.option("--only", type=choice(SECTIONS), multiple=True, help="May be repeated.")
+@click.option("--teacher", "others", multiple=True, help="A home whose encoder is to teach.")
 @eval_option
 @sources_option
 @home_option
-def main(only: tuple[str, ...], eval_data: Path, sources: Path | None, home: Home) -> None:
+def main(
+    only: tuple[str, ...],
+    others: tuple[str, ...],
+    eval_data: Path,
+    sources: Path | None,
+    home: Home,
+) -> None:
     for method in ("hybrid", "ssi"):
         Tagger(home, Options(method))  # a missing model is named before the long run
-    tables = {"thesis": thesis_tables, "domain": domain_table, "scale": scale_table}
+    teachers = {"hybrid": (home, Options())}
+    for other in map(Home, others):
+        encoder = other.open("encoder").manifest["settings"]["encoder"]
+        teachers[encoder.rpartition("/")[2]] = other, Options("neural")
+    domains = partial(domain_table, teachers=teachers)
+    tables = {"thesis": thesis_tables, "domain": domains, "scale": scale_table}
     with tempfile.TemporaryDirectory(prefix=".benchmark-", dir=home.path) as scratch:
         bench = Bench(home, eval_data, sources, Path(scratch))
         for section in only or SECTIONS:

@@ -16,10 +16,10 @@ from sensebeam.tagger import Tagger
 from sensebeam.tokens import NAME_TAG, batch_from_tokens
 from sensebeam.wordnet.lexicon import Lexicon
 
-# Chosen on held-out genres of SemCor.
+# Chosen on held-out genres of SemCor, and on Senseval's training sets with their senses resampled.
 GENERAL_USES = 10  # what general text counts for, against the corpus's uses of a word
 ALONE_USES = 2  # what a word with no context counts for, against its uses in general text
-STRENGTH = 0.6  # under 1, since each passage shows some of its domain already
+STRENGTH = 0.8  # under 1, since each passage shows some of its domain already
 FULL_SHIFT = 0.3  # the share of a word's uses that must change sense, for the full strength
 _CHANGES_SHOWN = 10
 
@@ -62,12 +62,13 @@ class DomainFrequencies(NamedTuple):
     lexicon: Lexicon
 
     @classmethod
-    def learn(cls, uses: Array, teacher: Tagger) -> "DomainFrequencies":
-        lexicon, tokens = teacher.lexicon, teacher.home.root.open("corpus").table("tokens")
+    def learn(cls, uses: Array, tagger: Tagger) -> "DomainFrequencies":
+        """`tagger` reads the general text. `hybrid` does that as well as a slower teacher."""
+        lexicon, tokens = tagger.lexicon, tagger.home.root.open("corpus").table("tokens")
         # Names are filed under person, group or location, which the text does not say.
         tokens = tokens.filter(pc.not_equal(tokens["tag"], NAME_TAG).fill_null(True))
         batch = batch_from_tokens(tokens, lexicon)
-        general = general_frequencies(teacher.method, batch, lexicon)
+        general = general_frequencies(tagger.method, batch, lexicon)
         return cls(uses, general, mixed_frequencies(uses, general, lexicon), lexicon)
 
     def table(self) -> pa.Table:
