@@ -107,7 +107,7 @@ SECTIONS = {
     "serve": Section(
         "Serving",
         "serve",
-        "Sentences of news, in wall time. The clients share the machine with the server.",
+        "Sentences of news and speeches. Rates are in wall time; the clients share the machine.",
     ),
     "deploy": Section(
         "From a pack",

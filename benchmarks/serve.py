@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -16,10 +17,11 @@ import psutil
 
 import sensebeam
 from benchmarks.measure import print_table
-from benchmarks.sweep import COMMAND, workloads
+from benchmarks.sweep import workloads
 from sensebeam.cli.options.common import home_option
 from sensebeam.home import Home
 
+COMMAND = [sys.executable, "-c", "from sensebeam.cli import main; main()", "serve", "--port", "0"]
 LOADS = [(1, 1), (1, 16), (100, 4)]  # sentences a request, and clients
 HEADER = ["Sentences a request", "Clients", "Requests a second", "Median ms", "99% ms", "CPU ms"]
 
@@ -40,8 +42,8 @@ def client(port: int, requests: list[list[str]]) -> list[tuple[float, list[str],
 @click.option("--sentences", "count", default=10_000, show_default=True, help="For each load.")
 @home_option
 def main(count: int, home: Home) -> None:
-    news = " ".join(" ".join(workloads(home)["corpus"]).split())
-    sentences = re.findall(r"(?<=\. )[A-Z][a-z][^.]{40,}\.(?= )", news)[:count]
+    text = " ".join(" ".join(workloads(home)["documents"]).split())
+    sentences = re.findall(r"(?<=\. )[A-Z][a-z][^.]{40,}\.(?= )", text)[:count]
     tagger = sensebeam.load(home=home.path)
 
     def measure(size: int, clients: int) -> list[object]:
@@ -58,7 +60,7 @@ def main(count: int, home: Home) -> None:
         waits = np.percentile([1000 * seconds for seconds, _, _ in done], [50, 99]).tolist()
         return [size, clients, rate, *waits, f"{cpu:.2f}"]
 
-    command = [*COMMAND, "serve", "--port", "0", "--home", str(home.path)]
+    command = [*COMMAND, "--home", str(home.path)]
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             port = int(re.findall(r":(\d+)/", server.stderr.readline())[0])
