@@ -1,7 +1,9 @@
 """Runs a language's spaCy model, which `setup` keeps as a part of that language's home."""
 
+import re
 from collections.abc import Sequence
 from itertools import chain
+from threading import Lock
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 PART = "spacy"
+_BLANKS = re.compile("[\0\ud800-\udfff]")  # half of a surrogate pair is an error to spaCy
+_LOCK = Lock()  # the end of one memory zone frees the strings of every thread
 
 
 def load(home: Home) -> "Language":
@@ -42,9 +46,9 @@ def tokenise(nlp: "Language", texts: Sequence[str]) -> Tokens:
     if repairs:
         document_start = repairs.to_mended(document_start)
     spans = [np.empty((0, 2), np.int32)]
-    with nlp.memory_zone():  # else the vocabulary grows without bound
+    with _LOCK, nlp.memory_zone():  # else the vocabulary grows without bound
         for first, stop in zip(document_start[:-1].tolist(), document_start[1:], strict=True):
-            doc = nlp.tokenizer(text[first:stop].replace("\0", " ").replace("’", "'"))
+            doc = nlp.tokenizer(_BLANKS.sub(" ", text[first:stop]).replace("’", "'"))
             start, length, space = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).astype(np.int32).T
             spans.append(np.stack([start, start + length], 1)[space == 0] + first)
     start, end = np.concatenate(spans).T.copy()
@@ -59,7 +63,7 @@ def annotate(nlp: "Language", tokens: Tokens) -> tuple[Array, list[str]]:
     tags: list[str] = []
     lemmas, opening = [], {}
     small = ("VERB", "ADJ") if nlp.lang == "de" else ("VERB", "ADJ", "NOUN")
-    with nlp.memory_zone():
+    with _LOCK, nlp.memory_zone():
         for token in chain.from_iterable(nlp.pipe(passages(nlp, tokens), batch_size=4)):
             tag, lemma = token.pos_, token.lemma_
             if tag in small and lemma.istitle():

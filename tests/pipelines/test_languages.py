@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
 
@@ -232,6 +233,10 @@ def test_raw_text_is_read_by_a_model_that_was_asked_for(run, spanish, model):
     assert [(word.sentence, texts[0][word.start : word.end]) for word in first] == expected
     assert (empty, len(long), tagger.tag(texts[0])) == ([[], []], 600, first)
     assert [word.lemma for word in tagger.tag_tokens([["el", "río", "corre"]])] == ["río", "correr"]
+    assert [word.start for word in tagger.tag("\ud83d río\udc00corre")] == [2, 6]
+    texts = [" ".join(f"río w{text}x{word}" for word in range(300)) for text in range(16)]
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(tagger.tag, texts)) == list(map(tagger.tag, texts))
 
 
 def test_a_users_own_spacy_pipeline_gives_the_lemmas(_built):
