@@ -37,7 +37,7 @@ def set_up(
     """`lexicon` is one to add: a name or a file. If that is a table, it `extends` another."""
     check_language(language, include)
     if lexicon:
-        check_lexicon(home, lexicon)
+        check_lexicon(home, lexicon, extends)
     _set_up_wn30(home, runner, sources)
     if lexicon:
         if home.is_packed("corpus"):  # a pack leaves out what a new dictionary is made from

@@ -30,12 +30,15 @@ _OEWN_FILES = ("english-wordnet-2025-plus.xml", "derived-english-wordnet-2025-pl
 _LEAST_ENGLISH, _ENOUGH_TO_TELL = 0.5, 5  # of the senses in 3.0's synsets, those with 3.0's words
 
 
-def check_lexicon(root: Home, lexicon: str) -> None:
+def check_lexicon(root: Home, lexicon: str, extends: str | None) -> None:
     """So that a slip of the hand shows before a long set-up."""
-    known = dict.fromkeys([WN30, OEWN, *root.lexicons()])
-    if lexicon.lower() not in known and not Path(lexicon).expanduser().is_file():
+    known, path = dict.fromkeys([WN30, OEWN, *root.lexicons()]), Path(lexicon).expanduser()
+    if lexicon.lower() not in known and not path.is_file():
         raise SensebeamError(f"--lexicon {lexicon} is no file, nor one of {', '.join(known)}.")
-    if lexicon.lower() == OEWN and OEWN not in root.lexicons():
+    is_table = path.is_file() and not is_xml(path)
+    if extends and not is_table:
+        raise SensebeamError("--extends is for a table of terms. WN-LMF names its own base.")
+    if not is_table and (path.is_file() or lexicon.lower() not in (WN30, *root.lexicons())):
         require("lmf")
 
 
@@ -49,8 +52,7 @@ def set_up_lexicon(
         _build_lexicon(home, path, extends)
     elif home.name == OEWN and home.problem("lexicon"):
         _build_lexicon(home, _oewn_file(root, sources), extends)
-    if home is not root:
-        _carry_models(home)
+    _carry_models(home)
 
 
 def mend_lexicons(root: Home, sources: Path | None = None) -> None:
@@ -63,15 +65,23 @@ def mend_lexicons(root: Home, sources: Path | None = None) -> None:
             set_up_lexicon(root, home.name, sources)
 
 
+def _with_bases(home: Home) -> list[Home]:
+    """The further lexicons that it extends, the lowest first, and then itself."""
+    if home.name == WN30:
+        return []
+    base = home.open("lexicon").manifest["settings"].get("extends")
+    return [*_with_bases(home.of_lexicon(base or WN30)), home]
+
+
 def _carry_models(home: Home) -> None:
-    """Builds the lexicon's other parts, unless all are sound."""
-    if not any(map(home.problem, ("graph", "frequencies", "front-end", "new-senses"))):
-        return
-    lexicon = Lexicon(home)
-    parts.build_graph(home, lexicon)
-    parts.carry_frequencies(home, lexicon)
-    parts.carry_front_end(home, lexicon, TrainingSources(home).first_names().read())
-    parts.train_new_senses(home, lexicon)
+    """Builds the lexicon's other parts and its bases', unless all are sound."""
+    for each in _with_bases(home):
+        if any(map(each.problem, ("graph", "frequencies", "front-end", "new-senses"))):
+            lexicon = Lexicon(each)
+            parts.build_graph(each, lexicon)
+            parts.carry_frequencies(each, lexicon)
+            parts.carry_front_end(each, lexicon, TrainingSources(each).first_names().read())
+            parts.train_new_senses(each, lexicon)
 
 
 def _oewn_file(root: Home, sources: Path | None) -> Path:
@@ -111,15 +121,16 @@ def _build_lexicon(home: Home, path: Path, extends: str | None) -> None:
 
 def _read(home: Home, path: Path, extends: str | None) -> WordnetTables:
     def home_of(name: str) -> Home:
-        if (base := home.root.select(name, ENGLISH)).name == home.name:
-            raise InputError(path, None, "has the name of the lexicon that it extends. Rename it.")
+        base = home.root.select(name, ENGLISH)
+        if home.name in (each.name for each in _with_bases(base)):
+            raise InputError(path, None, "has the name of a lexicon that it extends. Rename it.")
+        _carry_models(base)
         return base
 
     if not is_xml(path):
         base = home_of(extends or WN30)
         return read_terms(path, Lexicon(base), HypernymChooser(base))
-    require("lmf")
-    from sensebeam.resources.wordnets.lmf import read_lmf
+    from sensebeam.resources.wordnets.lmf import read_lmf  # which needs an extra
 
     tables = read_lmf(path, lambda name: Lexicon(home_of(name)))
     if tables.language != ENGLISH:

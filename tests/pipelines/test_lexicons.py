@@ -220,7 +220,11 @@ def test_an_extension_adds_senses_and_words_to_its_base(run, home, save):
     assert [w.synset for w in words] == ["more-cash", *["mini-money"] * 3, "mini-gosling"]
     run("setup", "--lexicon", save("terms.csv", TERMS), "--extends", "more")
     assert tags(home, "gaggle", "terms")[0].synset == "terms-bank-01-n"
+    shutil.rmtree(home.folder("more/graph"))
+    run("setup", "--lexicon", "terms")
     assert tags(home, "dough", "terms")[0].synset == "mini-money"
+    circular = run("setup", "--lexicon", save("mini.csv", TERMS), "--extends", "terms", status=1)
+    assert "has the name of a lexicon that it extends" in circular
 
 
 def test_a_word_with_a_thousand_senses(run, home, save):
