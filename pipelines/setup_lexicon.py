@@ -46,8 +46,10 @@ def set_up_lexicon(
     root: Home, lexicon: str, sources: Path | None = None, extends: str | None = None
 ) -> None:
     home, path = root.of_lexicon(lexicon_name(lexicon, None)), Path(lexicon).expanduser()
-    if home is root and path.is_file():
-        raise InputError(path, None, "has the name of WordNet 3.0's lexicon. Rename it.")
+    if path.is_file() and (home is root or home.language != ENGLISH):
+        raise InputError(path, None, f"would replace the lexicon {home.name}. Rename it.")
+    if home.language != ENGLISH:
+        return
     if path.is_file():
         _build_lexicon(home, path, extends)
     elif home.name == OEWN and home.problem("lexicon"):
@@ -58,10 +60,9 @@ def set_up_lexicon(
 def mend_lexicons(root: Home, sources: Path | None = None) -> None:
     """Those of English, after 3.0's models have changed. One that needs its file again is named."""
     for home in map(root.of_lexicon, root.lexicons()):
-        problem = home.problem("lexicon")
-        if problem and home.name != OEWN:
+        if (problem := home.problem("lexicon")) and home.name != OEWN:
             say(f"The home {home.path} {problem}. Repeat the `sensebeam setup` that made it.")
-        elif problem or Lexicon(home).language == ENGLISH:
+        else:
             set_up_lexicon(root, home.name, sources)
 
 

@@ -16,7 +16,6 @@ from sensebeam.resources.training_sources import TrainingSources
 from sensebeam.text.spacy_model import has_spacy
 from sensebeam.text.training import train as front_end
 from sensebeam.training import Job, frequencies
-from sensebeam.wordnet.lexicon import Lexicon
 
 
 def default_methods(home: Home) -> list[str]:
@@ -42,7 +41,7 @@ def training_job(
     semcor_only: bool = False,
     **options: Any,
 ) -> Job:
-    if home.name != WN30 and Lexicon(home).language == ENGLISH:
+    if home.name != WN30 and home.language == ENGLISH:
         home = home.root  # whose models serve every English lexicon
     return Job(home, runner, TrainingSources(home, sources), options, corpora, semcor_only)
 

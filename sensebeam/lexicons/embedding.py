@@ -58,7 +58,7 @@ def embed_senses(
     rivals = lexicon.sense_polysemy[senses] > 1
     gloss_row = np.full(len(is_new), -1, np.int32)
     gloss_row[senses[rivals]] = np.arange(np.count_nonzero(rivals))
-    fall = np.where(np.asarray(lexicon.senses["added"]), ADDED_FALL, FALL)
+    fall = np.where(lexicon.sense_added, ADDED_FALL, FALL)
     prior = ODDS - fall * np.log1p(np.add.reduceat(count, starts))[lexicon.sense_entry]
     return NewSenses(
         np.append(entry_wn30, np.int32(-1)),

@@ -30,6 +30,7 @@ ANY_CLASS = COMMON | BODY | NAMED
 # More bits. WordNet spells an ACRONYM only in capitals, and has a FIRST_NAME at the start of
 # people's names. Its own glosses call someone by a FAMOUS name alone.
 ACRONYM, FIRST_NAME, FAMOUS = (1 << bit for bit in range(7, 10))
+TERM = 1 << 10  # of a reading: a noun that the user added
 
 # The few words that rules must recognise.
 (NO_ROLE, BE, HAVE, DO, NOT, TITLE, PRONOUN, ARTICLE, POSSESSIVE, QUANTIFIER, QUESTION_MARK, THOU,

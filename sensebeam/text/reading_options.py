@@ -146,7 +146,8 @@ def list_options(
 ) -> int:
     """Fills `options` for a token of the sentence `first:stop`, and gives their number.
 
-    A multiword that is a whole name, or has a capital on each word, is the only option.
+    A multiword that is a whole name or a user's term, or has a capital on each word, is the only
+    option.
     """
     count = _single_options(options, text, dictionary, token, first, stop)
     codes, start, end, words, tags = text.codes, text.start, text.end, text.words, text.tags
@@ -178,6 +179,9 @@ def list_options(
         certain = capitals and words[last, w.SHAPE] & w.CASE_BITS >= w.CAPITAL
         certain |= is_whole_name(text.names, token, last, first, stop)
         for reading in range(forms[form, d.FIRST_READING], forms[form, d.READINGS_END]):
+            if readings[reading, d.CLASSES] & d.TERM:
+                count = _add(options, 0, reading, last, joint, d.ANY_CLASS)
+                break
             pos, classes = readings[reading, d.POS], readings[reading, d.CLASSES] & allowed
             if not classes or (joint == DASHED and not readings[reading, d.HYPHENATED]):
                 continue

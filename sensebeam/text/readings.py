@@ -1,7 +1,7 @@
 """Chooses which entry each token is, and whether it begins a multiword, and says how sure that is.
 
-Two linear models learn from the sense-tagged corpus. One scores the options that the tags leave
-open. The other gives the chance that the corpus would have the chosen reading, and a sense for it.
+Two linear models learn from the sense-tagged corpus. One scores the options that `list_options`
+gives, the other the chance that the corpus would have the chosen reading, and a sense for it.
 """
 
 from typing import NamedTuple

@@ -96,6 +96,13 @@ class Lexicon:
         """Each sense's number in WordNet 3.0's lexicon, or -1."""
         return self._in_wn30("sense_wn30", len(self.sense_key))
 
+    @cached_property
+    def sense_added(self) -> Array:
+        """Whether each sense comes from an extension or a table of terms."""
+        if "added" not in self.senses.column_names:
+            return np.zeros(len(self.sense_key), bool)
+        return np.asarray(self.senses["added"])
+
     def _in_wn30(self, name: str, size: int) -> Array:
         return np.arange(size, dtype=np.int32) if self.name == WN30 else self._part.array(name)
 

@@ -317,3 +317,11 @@ def test_a_pack_carries_lexicons_and_displaces_none(built, cli, tmp_path, save):
     own = shutil.copytree(home, tmp_path / "own")
     assert cli("setup", "--lexicon", save("mini.csv", TERMS), "--home", own).exit_code == 0
     assert "your lexicon 'mini'" in cli("setup", "--from", pack, "--home", own).stderr
+
+
+def test_a_term_is_found_whole(run, home, save):
+    terms = ["muddy place", "C++", "wet Atlantis"]
+    rows = "".join(f"{term},a place\n" for term in terms)
+    run("setup", "--lexicon", save("terms.csv", f"word,definition\n{rows}"))
+    words = tags(home, "The geese ran by a muddy place, the C++ and a wet Atlantis.", "terms")
+    assert [word.text for word in words[2:]] == terms

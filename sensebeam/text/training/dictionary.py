@@ -16,7 +16,7 @@ from sensebeam.text.training.names import classify_senses, famous_names, first_n
 from sensebeam.wordnet.lexicon import NOUN, Lexicon
 from sensebeam.wordnet.morphology import BASE, ODD_PLURAL, S_FORM, Morphology
 
-_TOKEN_BOUNDARY = re.compile(r"(?<=.)(?:[_'/-]|(?<=['/]))")
+_TOKEN_BOUNDARY = re.compile(r"(?<=.)(?:[_'/+#-]|(?<=['/]))")
 _UNIT = re.compile("[b-df-hj-np-tv-z]{2}")  # "hr" has the plural "hrs"
 _UNIT_FILES = (23, 28)  # quantity and time
 _LIVING_PLURAL_COUNT = 5
@@ -112,6 +112,8 @@ def _readings(
     as_name = (of_names | of_common & d.NAMED)[entry]
     as_word = np.where(rival, of_common & (d.COMMON | d.BODY), of_common & d.ANY_CLASS)[entry]
     readings[:, d.CLASSES] = np.where(as_common, as_word, as_name)
+    terms = np.logical_and.reduceat(lexicon.sense_added, first_sense) & (lexicon.entry_pos == NOUN)
+    readings[terms[entry], d.CLASSES] |= d.TERM
     readings[:, d.HYPHENATED] = np.asarray(pc.match_substring(lexicon.entry_lemma, "-"))[entry]
     readings[:, d.POLYSEMY] = np.log2(np.diff(lexicon.entry_senses))[entry]
     file = lexicon.synset_lexfile[lexicon.sense_synset[first_sense]]

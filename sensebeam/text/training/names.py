@@ -44,6 +44,9 @@ def classify_senses(lexicon: Lexicon, corpus: pa.Table, instances: Array) -> Arr
     small = corpus.filter(pc.utf8_is_lower(corpus["text"]))
     seen = lexicon.find_senses(pc.list_flatten(small["sense_keys"]))
     classes[seen[seen >= 0]] |= d.COMMON
+    # A user's new word has no rival, however it is written.
+    terms = lexicon.sense_added & (lexicon.sense_polysemy == 1) & (classes & d.ACRONYM == 0)
+    classes[terms] |= d.COMMON
     bodies = (classes & d.COMMON != 0) & (lexicon.synset_lexfile[lexicon.sense_synset] == _GROUP)
     classes[bodies] |= d.BODY
     classes[lexicon.entry_pos[lexicon.sense_entry] != NOUN] = d.COMMON
