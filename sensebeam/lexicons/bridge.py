@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -50,11 +50,11 @@ class Bridged:
         return {name: _spread(gain, rows, len(batch.candidates)) for name, gain in gains.items()}
 
     @property
-    def adapted(self) -> Callable[[Array], Self]:
+    def adapted(self) -> Callable[[Array], "Bridged"]:
         """A property, so that it exists only if the method's does."""
         adapt, known = self.method.adapted, self.lexicon.sense_wn30 >= 0
 
-        def adapted(bias: Array) -> Self:
+        def adapted(bias: Array) -> "Bridged":
             old = _spread(bias[known], self.lexicon.sense_wn30[known], len(self.wn30.sense_key))
             new = self.new._replace(prior=frozen(self.new.prior + bias))
             return replace(self, method=adapt(old), new=new)

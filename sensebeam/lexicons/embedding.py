@@ -90,8 +90,8 @@ def _bags(
         rows.append(owners[batch.token_document[found]])
         entries.append(batch.entry[found])
         weights.append(np.full(len(entries[-1]), weight))
-    row, entry, weight = map(np.concatenate, (rows, entries, weights))
-    values = (weight * salience[entry]).astype(np.float32)
+    row, entry, share = map(np.concatenate, (rows, entries, weights))
+    values = (share * salience[entry]).astype(np.float32)
     return sparse.csr_array((values, (row, entry)), (len(synsets), len(salience)))
 
 

@@ -43,7 +43,7 @@ def _context(entry: Array, token: int, first: int, end: int, new: NewSenses) -> 
     for at in range(max(first, token - REACH), min(end, token + REACH + 1)):
         if entry[at] >= 0 and entry[at] != entry[token]:
             weight = np.float32(new.salience[entry[at]] * NEARNESS[abs(at - token)])
-            square += weight * weight
+            square += np.float64(weight) ** 2
             for index in range(len(context)):
                 context[index] += weight * np.float32(new.words[entry[at], index])
     for index in range(len(context)):

@@ -26,14 +26,14 @@ def build_graph(home: Home, lexicon: Lexicon) -> None:
     if home.is_current(recipe):
         return
     pointers = part.table("pointers")
-    ends = (positions(pointers[name], lexicon.synset_id) for name in ("start", "end"))
-    sources = {"wordnet": [_links(*ends, flat(pointers["label"]))]}
+    start, end = (positions(pointers[name], lexicon.synset_id) for name in ("start", "end"))
+    sources = {"wordnet": [_links(start, end, flat(pointers["label"]))]}
     graph = Graph.open(home.of_lexicon(base or WN30))
-    number = np.full(len(graph.offsets) - 1, -1, np.int32)
     if base:
         number = positions(Lexicon(home.of_lexicon(base)).synset_id, lexicon.synset_id)
     else:
-        known = np.flatnonzero(lexicon.synset_wn30 >= 0)[::-1]
+        number = np.full(len(graph.offsets) - 1, -1, np.int32)
+        known = np.flatnonzero(lexicon.synset_wn30 >= 0)
         number[lexicon.synset_wn30[known]] = known
     start, end = number[run_ids(graph.offsets)], number[graph.end]
     for source, name in enumerate(graph.sources):
