@@ -9,7 +9,7 @@ from typing import Any
 from sensebeam.checksums import sha256_of
 from sensebeam.home import PARTS, Home, full_name
 from sensebeam.methods import DEFAULT_METHOD, method_specs
-from sensebeam.options import WN30
+from sensebeam.options import ENGLISH, WN30
 from sensebeam.parts import Part, describe_content
 from sensebeam.progress import say
 from sensebeam.resources import storage
@@ -39,7 +39,7 @@ def make_pack(
     }
     terms, release = licences.licences_of(manifests.values()), version("sensebeam")
     texts = {"README.txt": _README.format(release, licences.table(terms))}
-    texts |= licences.notices(terms, home, sources)
+    texts |= licences.notices([*terms, *_collections(home)], home, sources)
     with storage.creating(path) as stream:
         write_pack(stream, {"release": release, "parts": manifests}, files, texts)
         size, digest = stream.tell(), sha256_of(stream)
@@ -47,6 +47,15 @@ def make_pack(
     say(f"{licences.table(terms)}\n")
     say(f"{name} has {size / 1e6:.0f} MB: {held.replace(f'{WN30}/', '')}.")
     return digest
+
+
+def _collections(home: Home) -> tuple[str, ...]:
+    """Another language's sources are members of these corpora, which hold their notices."""
+    if all(home.of_lexicon(name).language == ENGLISH for name in home.lexicons()):
+        return ()
+    from sensebeam.resources.wordnets.omw import CORPORA  # which needs the whole install
+
+    return CORPORA
 
 
 def _is_pack(path: str) -> bool:

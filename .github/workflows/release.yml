@@ -37,7 +37,7 @@ jobs:
           python -m venv "$RUNNER_TEMP/light"
           PATH=$RUNNER_TEMP/light/bin:$PATH
           pip install --no-compile -r requirements-tagging.txt
-          pip install --no-deps dist/*.whl
+          pip install --no-compile --no-deps dist/*.whl
           sensebeam setup --from dist/sensebeam.pack
           sensebeam tag "We fished from the muddy bank of the river." >"$RUNNER_TEMP/found"
           diff "$RUNNER_TEMP/expected" "$RUNNER_TEMP/found"

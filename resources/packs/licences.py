@@ -29,8 +29,14 @@ def notices(names: Iterable[str], home: Home, sources: Path | None) -> dict[str,
     for name in filter(is_plain_name, names):
         place = f"{FOLDER}/{name}.txt"
         own = CATALOGUE[name].folder if name in CATALOGUE else name
-        folders = [find_corpus(name, home), sources and sources / own, home.sources / own]
-        paths = [path for f in folders if f for each in _NOTICES for path in sorted(f.glob(each))]
-        if path := next(filter(Path.is_file, [*paths, home.path / place]), None):
-            found[place] = path.read_text("utf-8", "replace")
+        folders = filter(None, [find_corpus(name, home), sources and sources / own])
+        stated = next(filter(None, map(_notices_in, [*folders, home.sources / own])), None)
+        if paths := list(filter(Path.is_file, stated or [home.path / place])):
+            found[place] = "\n".join(path.read_text("utf-8", "replace") for path in paths)
     return found
+
+
+def _notices_in(folder: Path) -> list[Path]:
+    """Its own, and in a collection each member's."""
+    own = [path for pattern in _NOTICES for path in sorted(folder.glob(pattern))]
+    return own[:1] + sorted(folder.glob("*/LICENSE*"))

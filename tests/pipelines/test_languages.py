@@ -54,6 +54,7 @@ def write_lists(corpora):
         rows.append(f"{synset_id('wet')}\t{code}:def\t0\tno es una palabra")
         (corpora / "omw-1.4" / code).mkdir(parents=True)
         (corpora / "omw-1.4" / code / f"wn-data-{code}.tab").write_text("\n".join(rows))
+        (corpora / "omw-1.4" / code / "LICENSE").write_text(f"The terms of {code}.")
     (corpora / "extended_omw" / "wikt").mkdir(parents=True)
     wiktionary = f"# Wiktionary\tspa\tnowhere\tCC BY-SA\n{synset_id('shore')}\tspa:lemma\tbanco\n"
     (corpora / "extended_omw" / "wikt" / "wn-wikt-spa.tab").write_text(wiktionary)
@@ -291,6 +292,7 @@ def test_setup_mends_a_language_and_a_pack_carries_it(run, spanish, cli, tagger,
     run("setup")
     run("pack", tmp_path / "a.pack")
     runner(cli, Home(tmp_path / "other"))("setup", "--from", tmp_path / "a.pack")
+    assert "The terms of spa." in (tmp_path / "other/licences/omw-1.4.txt").read_text()
     packed, sentence = sensebeam.load(home=tmp_path / "other", language="es"), "banco/NOUN río/NOUN"
     assert tag(packed, sentence) == tag(tagger, sentence) != []
 

@@ -246,8 +246,9 @@ def test_training_never_drops_a_packs_corpora_unasked(run, tiny_home, new_home, 
     assert "pass --semcor-only" in run(new_home, "train-models", status=1).stderr
 
 
-def test_the_real_pack_tags_in_the_install_for_tagging(run, home, new_home, tmp_path):
+def test_the_real_pack_is_small_and_tags_in_the_install_for_tagging(run, home, new_home, tmp_path):
     run(home, "pack", path := tmp_path / "default.pack", "--method", "hybrid")
+    assert path.stat().st_size < 120e6
     light = command_with_only(TAGGING, tmp_path / "packages")
     assert "is ready" in light("setup", "--from", path, "--home", new_home.path).stderr
     assert "is ready" in light("setup", "--home", new_home.path).stderr
