@@ -161,6 +161,7 @@ def main(against: Path | None, against_home: Path | None, scale: float, home: Ho
         for name, size in {"documents": 30_000_000, "short records": 6_000_000}.items():
             corpus = write_texts(repeated(inputs[name], int(size * scale)), folder / "corpus.jsonl")
             bare_sample = sample(name, 800_000)
+            os.sync()  # or the first run would wait for the corpus to be written
             runs = [tag_corpus(checkout, corpus, bare_sample) for checkout in checkouts]
             tokens, seconds = runs[0].tokens, [run.seconds for run in runs]
             rows.append(row("`tag-corpus`, two workers", name, tokens, seconds))
