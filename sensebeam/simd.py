@@ -109,14 +109,13 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     (array, index), (array_type, index_type) = arguments[:2], signature.args[:2]
     table = context.make_array(array_type)(context, builder, array)
     indices = [(index, index_type)]
-    if isinstance(index_type, types.BaseTuple):
-        indices = [(builder.extract_value(index, at), kind) for at, kind in enumerate(index_type)]
+    if isinstance(index_type, types.Tuple | types.UniTuple):
+        indices = list(zip(cgutils.unpack_tuple(builder, index), index_type.types, strict=True))
     offset = context.get_constant(types.intp, 0)
     for axis, (value, kind) in enumerate(indices):
         stride = builder.extract_value(table.strides, axis)
-        offset = builder.add(
-            offset, builder.mul(context.cast(builder, value, kind, types.intp), stride)
-        )
+        step = builder.mul(context.cast(builder, value, kind, types.intp), stride)
+        offset = builder.add(offset, step)
     return builder.gep(builder.bitcast(table.data, ir.IntType(8).as_pointer()), [offset])
 
 
