@@ -29,6 +29,12 @@ BASELINE = "google-bert/bert-base-uncased"
 BASELINE_SENTENCES = 6
 TUNING_SET = "semeval2007"
 ARTICLES = 60  # of Reuters
+OTHER_TEXTS = {
+    "Science news": ("abc", "science.txt"),
+    "A speech": ("state_union", "1995-Clinton.txt"),
+    "A novel": ("gutenberg", "austen-persuasion.txt"),
+}
+CHARACTERS = 60_000  # of each
 LEMMAS = ("bank", "plant", "charge", "interest", "issue")
 
 
@@ -104,14 +110,21 @@ def read_articles(home: Home) -> list[str]:
     return [path.read_text(encoding="latin-1") for path in paths]
 
 
-def lemmas_row(tagger: Tagger) -> list[object]:
-    articles = read_articles(tagger.home)
+def lemmas_rows(tagger: Tagger) -> list[list[object]]:
+    kinds = {"Financial news": read_articles(tagger.home)}
+    for name, (corpus, file) in OTHER_TEXTS.items():
+        kinds[name] = [
+            (corpus_folder(corpus, tagger.home) / file).read_text("latin-1")[:CHARACTERS]
+        ]
+    return [[name, *_lemmas_row(tagger, texts)] for name, texts in kinds.items()]
 
+
+def _lemmas_row(tagger: Tagger, texts: list[str]) -> list[object]:
     def rows(lemmas: tuple[str, ...]) -> int:
-        return len(tag(tagger, Analysed([], tagger.front_end.analyse(articles)), lemmas))
+        return len(tag(tagger, Analysed([], tagger.front_end.analyse(texts)), lemmas))
 
     some, every = cpu_seconds(lambda: rows(LEMMAS), 2), cpu_seconds(lambda: rows(()), 1)
-    return [", ".join(LEMMAS), rows(LEMMAS), every / some]
+    return [rows(LEMMAS), every / some]
 
 
 def speed_rows(tagger: Tagger) -> list[list[object]]:
@@ -149,7 +162,8 @@ def main(home: Home, eval_data: Path, train: str | None, only: str | None) -> No
         header = ["F1", "ALL", f"Without {TUNING_SET}", "Not the first sense", "Not in SemCor"]
         print_table([*header, "Calibration error"], accuracy_rows(tagger, eval_data))
     if only in (None, "lemmas"):
-        print_table(["--lemmas", "Rows", "Times as fast as all words"], [lemmas_row(tagger)])
+        header = [f"--lemmas {','.join(LEMMAS)}", "Rows", "Times as fast as all words"]
+        print_table(header, lemmas_rows(tagger))
     if only in (None, "speed"):
         print_table(["From raw text", "Tokens", "Tokens a second", "Ratio"], speed_rows(tagger))
 

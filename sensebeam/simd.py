@@ -109,13 +109,14 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     (array, index), (array_type, index_type) = arguments[:2], signature.args[:2]
     table = context.make_array(array_type)(context, builder, array)
     indices = [(index, index_type)]
-    if isinstance(index_type, types.Tuple | types.UniTuple):
-        indices = list(zip(cgutils.unpack_tuple(builder, index), index_type.types, strict=True))
+    if isinstance(index_type, types.BaseTuple):
+        indices = [(builder.extract_value(index, at), kind) for at, kind in enumerate(index_type)]
     offset = context.get_constant(types.intp, 0)
     for axis, (value, kind) in enumerate(indices):
         stride = builder.extract_value(table.strides, axis)
-        step = builder.mul(context.cast(builder, value, kind, types.intp), stride)
-        offset = builder.add(offset, step)
+        offset = builder.add(
+            offset, builder.mul(context.cast(builder, value, kind, types.intp), stride)
+        )
     return builder.gep(builder.bitcast(table.data, ir.IntType(8).as_pointer()), [offset])
 
 

@@ -38,7 +38,6 @@ from sensebeam.wordnet.lexicon import ADJECTIVE, ADVERB, NO_POS, NOUN, VERB
 FIRST, CHOSEN_POS, PARTICLE, SECOND = range(CLASSES + 1, CLASSES + 5)
 SPLIT = 5  # the JOINT of a split verb
 _LEAST_CHANCE = 1e-3
-_BLOCK = 8192  # words whose features are held at once
 
 
 class Choices(NamedTuple):
@@ -180,34 +179,31 @@ def doubt_rows(choices: Array, chance: Array, text: Tagged, readings: Array) -> 
 
 
 @kernel
-def _doubt(
-    certainty: Array, choices: Array, chance: Array, text: Tagged, rows: Array, weights: Array
-) -> None:
+def _certainties(chosen: Choices, text: Tagged, rows: Array, weights: Array) -> Array:
+    certainty = np.empty(len(rows), np.float32)
     for word in range(len(rows)):  # a loop of its own, so that the weights' cache misses overlap
         score = np.float32(0)
         for at in range(DOUBT_FEATURES):
             score += weights[rows[word, at]]
         certainty[word] = score
     for word in range(len(rows)):
-        token, last, sure = choices[word, FIRST], choices[word, LAST], np.float32(1)
-        if choices[word, READING] == NO_READING:
+        token, last, sure = chosen.rows[word, FIRST], chosen.rows[word, LAST], np.float32(1)
+        if chosen.rows[word, READING] == NO_READING:
             certainty[word] = 1
         elif text.demands[token] & KEEP_POS and token == last:
-            certainty[word] = chance[word]
+            certainty[word] = chosen.chance[word]
         else:
             if last > token:  # SemCor joins nearly all that it can, so has no doubts
-                sure = chance[word]
+                sure = chosen.chance[word]
             elif text.tags[token] < RP and text.names[token] == NOT_NAME:
                 # SemCor is edited prose, which seldom uses a word as WordNet does not list it.
-                sure = np.sqrt(text.pos_chances[token, choices[word, CHOSEN_POS]])
+                sure = np.sqrt(text.pos_chances[token, chosen.rows[word, CHOSEN_POS]])
             certainty[word] = min(1 / (1 + np.exp(-certainty[word])), sure)
+    return certainty
 
 
 def certainties(chosen: Choices, text: Tagged, readings: Array, weights: Array) -> Array:
     """The chance that each reading is right. If the input gives the tag, only rivals lower it."""
-    certainty = np.empty(len(chosen.rows), np.float32)
-    for first in range(0, len(certainty), _BLOCK):
-        block = slice(first, first + _BLOCK)
-        some = chosen.rows[block], chosen.chance[block], text
-        _doubt(certainty[block], *some, doubt_rows(*some, readings), weights)
-    return certainty
+    return _certainties(
+        chosen, text, doubt_rows(chosen.rows, chosen.chance, text, readings), weights
+    )

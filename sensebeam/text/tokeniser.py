@@ -184,8 +184,7 @@ def _cut(codes: Array, hard: Array) -> tuple[Array, Array]:
     (places,), joined = hard.nonzero(), hard.copy()
     pieces = _PIECE.findall(characters.text_of(codes[places]))
     joined[places[offsets_of(characters.lengths_of(pieces))[:-1]]] = False
-    start, end = _spans(codes, hard, joined)
-    return start.copy(), end.copy()  # which frees the room that they did not need
+    return _spans(codes, hard, joined)
 
 
 @kernel

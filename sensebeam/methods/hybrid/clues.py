@@ -22,6 +22,7 @@ NAT = np.float32(1 / 20)  # gains and losses are multiples of this
 # choose among the entry's buckets, which lie together, and the rest tell a bucket's clues apart.
 # One unseen clue in 20,000 is taken for another.
 PLACES, _HASH_BITS, _CHECK_BITS = 255, 34, 16
+NAT = np.float32(1 / 20)  # gains and losses are multiples of this
 # The bytes of a clue's record. It has LENGTH gains, for its entry's first senses; the rest are 0.
 _CHECK_LOW, _CHECK_HIGH, _LOSS, _LENGTH, _GAINS = range(5)
 _UNSEEN = 0  # the first record, which is all zeros
@@ -45,8 +46,7 @@ def make_clues(key: Array, count: Array, probability: Array, entry_class: Array)
     seen = count > 0
     clue, count = key[seen] // PLACES, count[seen].astype(np.float32) / SMOOTHING
     place, ends = key[seen] - clue * PLACES, np.diff(clue, append=-1) != 0
-    record = np.cumsum(ends) - ends  # per key
-    clue, length = clue[ends], place[ends] + 1  # per record
+    record, clue, length = np.cumsum(ends) - ends, clue[ends], place[ends] + 1
     offsets = _GAINS + offsets_of(_GAINS + length)
     records, start = np.zeros(offsets[-1], np.uint8), offsets[:-1]
     records[start + _CHECK_LOW], records[start + _CHECK_HIGH] = clue & 255, clue >> 8 & 255

@@ -11,7 +11,7 @@ from sensebeam.batch import Batch
 from sensebeam.wordnet.lexicon import Lexicon
 
 PASSAGE_TOKENS = 2500  # the length of SemCor's documents, on which topic is learnt
-CHUNK_TOKENS = 32_000  # bounds the memory of the ranker's inputs, whatever the batch
+CHUNK_TOKENS = 8000  # keeps the ranker's inputs in the processor's cache, whatever the batch
 
 
 class Text(NamedTuple):

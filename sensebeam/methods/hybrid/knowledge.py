@@ -29,7 +29,7 @@ from sensebeam.methods.hybrid.window import (
 from sensebeam.parts import Draft, Part
 from sensebeam.simd import load, maximum, store
 
-_BLOCK = 8  # the inputs that are compared with the best come in blocks of this size
+_BLOCK = 8  # the inputs that are compared with the best come in multiples of this
 
 
 def save_tables(draft: Draft, name: str, tables: Any) -> None:
@@ -81,7 +81,7 @@ class Knowledge:
             "word form": 1,
             "clues": CLUES - 1,
         }
-        compared = {  # the first four fill one block
+        compared = {
             "gloss": SCOPES,
             "usage": SCOPES,
             "window": 1,
@@ -112,8 +112,9 @@ class Knowledge:
         contexts = context_vectors(text, words, meanings, priors.salience)
         fill_vectors(rows, synsets, contexts, vectors, inputs, compared)
         window = window_of(text, passages, words.token, neighbours, network.form_table)
-        topics = topic_vectors(meanings.topic)
-        terms = topic_terms(topics, passages[-1] - passages[0], network.topic)
+        terms = topic_terms(
+            topic_vectors(meanings.topic), passages[-1] - passages[0], network.topic
+        )
         fill_window(rows, synsets, window, terms, network, inputs, columns["window"][0])
         size, column = len(vectors.synset_row), columns["pagerank"][0]
         fill_pagerank(text, words, synsets, self.pagerank, priors, size, inputs, column)

@@ -15,7 +15,6 @@ LINK_WEIGHTS = (0.75 ** np.arange(-1, LINK_REACH)).astype(np.float32)  # by dist
 WHOLE = 4096  # one word's weight, in the whole numbers that are summed
 TIES = 32  # the entries that are kept of each PageRank vector
 RANK_BITS = 12
-_TOP_RANK = (1 << RANK_BITS) - 1  # stands for 1
 
 
 class PageRank(NamedTuple):
@@ -25,7 +24,7 @@ class PageRank(NamedTuple):
 
     @classmethod
     def of(cls, synset: Array, rank: Array) -> "PageRank":
-        whole = np.rint(rank * _TOP_RANK).astype(np.int64)
+        whole = np.rint(rank * ((1 << RANK_BITS) - 1)).astype(np.int64)
         return cls(frozen(synset.astype(np.int64) << RANK_BITS | whole, np.uint32))
 
 
@@ -44,7 +43,7 @@ class Collocations(NamedTuple):
 def _rank_given(ties: Array, row: int, mass: Array) -> int:
     total = 0
     for at in range(TIES):
-        total += np.int64(ties[row, at] & _TOP_RANK) * mass[ties[row, at] >> RANK_BITS]
+        total += np.int64(ties[row, at] & (1 << RANK_BITS) - 1) * mass[ties[row, at] >> RANK_BITS]
     return total
 
 
@@ -77,8 +76,10 @@ def fill_pagerank(
     synset, share = np.empty(size, np.int32), np.empty(size, np.int32)
     mass = np.zeros(synset_count, np.int32)
     for passage in range(len(bounds) - 1):
-        start = text.sentence_tokens[bounds[passage]]
-        end = text.sentence_tokens[bounds[passage + 1]]
+        start, end = (
+            text.sentence_tokens[bounds[passage]],
+            text.sentence_tokens[bounds[passage + 1]],
+        )
         for token in range(start, end):
             first, last = offsets[token], offsets[token + 1]
             later = min(token + 2 * AHEAD, len(text.entry) - 1)
@@ -92,7 +93,7 @@ def fill_pagerank(
                 synset[at] = text.sense_synset[sense]
                 share[at] = chance * priors.salience[text.entry[token]] * np.float32(WHOLE)
                 mass[synset[at]] += share[at]
-        scale = np.float32(1000 / WHOLE / _TOP_RANK / (end - start + 100))
+        scale = np.float32(1000 / WHOLE / ((1 << RANK_BITS) - 1) / (end - start + 100))
         for group in range(words.passage_groups[passage], words.passage_groups[passage + 1]):
             first_word, end_word = words.group_words[group], words.group_words[group + 1]
             # The entry's unsettled words are no evidence for themselves.

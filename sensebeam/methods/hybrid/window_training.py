@@ -9,6 +9,7 @@ there is a member that never saw it, on whose scores the ranker can be trained.
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -158,13 +159,11 @@ class Member:
         self.forms = _Table.zeros((1 + window.RARE_FORMS + FORMS) * PLACES)
         self.synsets = _Table.zeros(parts.max(initial=0) + 1)
 
-    def fit(self, examples: Examples, chance: Array, quiet: bool = False) -> None:
+    def fit(self, examples: Examples, chance: Array) -> None:
         """An epoch takes each word with its chance."""
         adam, word_rows = Adam(self.hidden, self.gloss_map), offsets_of(examples.polysemy)
         steps = schedule(chance, EPOCHS, WORDS_A_STEP, self._random)
-        for words, rate_factor in bar(
-            steps, "Training the window network", unit="step", disable=quiet
-        ):
+        for words, rate_factor in bar(steps, "Training the window network", unit="step"):
             alone = self._random.random(len(words)) < ALONE
             adam.step(
                 self.learn(examples, word_rows, words, alone, rate_factor), rate_factor * RATE
@@ -204,12 +203,9 @@ def fit_window(
 ) -> WindowNetwork:
     chance = np.sqrt(COMMON_WORD / np.bincount(examples.entry)[examples.entry])
     members = [Member(vectors, parts, seed) for seed in range(MEMBERS)]
-
-    def fit(number: int) -> None:
-        members[number].fit(examples, chance * (examples.hidden_from != number), quiet=number > 0)
-
+    chances = (chance * (examples.hidden_from != number) for number in range(MEMBERS))
     with ThreadPoolExecutor(MEMBERS) as threads:
-        list(threads.map(fit, range(MEMBERS)))
+        list(threads.map(Member.fit, members, repeat(examples), chances))
     entries, entry_row = _frequent_entries(examples.neighbours, vectors.entry)
     *tables, topic = zip(*(member.terms(entries) for member in members), strict=True)
     (form, neighbour, synset), steps = zip(*map(_in_bytes, tables), strict=True)

@@ -20,6 +20,7 @@ def open_session(model: Path, device: str = "cpu") -> onnxruntime.InferenceSessi
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # workers are the unit of parallelism
     options.enable_mem_pattern = False  # windows differ in length, so its plans only cost time
+    onnxruntime.set_default_logger_severity(3)
     options.log_severity_level = 3
     onnxruntime.disable_telemetry_events()
     if device == "cpu":

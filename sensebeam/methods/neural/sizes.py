@@ -45,19 +45,9 @@ SIZES = {
         neurons=(1, 1),
         rate=2e-4,
         pieces_a_step=1400,
-        passes=(
-            {
-                "corpus": (0, 750),
-                "examples": (0, 400),
-                "definitions": (0, 950),
-                "labels": (0, 1300),
-            },
-            {
-                "corpus": (0, 600),
-                "examples": (0, 400),
-                "definitions": (0, 250),
-                "labels": (0, 1300),
-            },
+        passes=(  # without the labels, which it made
+            {"corpus": (0, 750), "examples": (0, 400), "definitions": (0, 950)},
+            {"corpus": (0, 600), "examples": (0, 400), "definitions": (0, 250)},
         ),
     ),
     "large": Size(

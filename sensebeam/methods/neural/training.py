@@ -96,6 +96,7 @@ def train_encoder(
             f"Training {size.encoder} would take days on a CPU, and torch finds no GPU here. "
             "Use --encoder base, or install a pack that was made where there is a GPU."
         )
+    torch.backends.cuda.enable_cudnn_sdp(False)  # it plans anew for each step's shape
     say(f"Fine-tuning {size.encoder} on the {'GPU' if device == 'cuda' else 'CPU'}")
     lexicon, corpus = material.lexicon, material.corpus
     transformer, tokenizer = load_pretrained(size.encoder)

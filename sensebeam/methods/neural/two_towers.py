@@ -20,8 +20,8 @@ from sensebeam.methods.neural.word_encoder import PooledEncoder, WordEncoder
 from sensebeam.methods.neural.word_layers import Places
 from sensebeam.methods.neural.wordnet_text import WordNetText
 
-GLOSSES = Shape(0, 46, 0)  # only a gloss's first window has a word, so the rest is dropped
-_WORDS_A_STEP = 150
+GLOSSES = Shape(0, 40, 0)  # only a gloss's first window has a word, so the rest is dropped
+_WORDS_A_STEP = 110
 _SENSES_A_WORD = 3
 _GLOSS_WEIGHT = 0.6
 _SCALE = 20.0  # differences between cosines are small, and must become logits

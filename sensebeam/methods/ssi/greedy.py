@@ -60,8 +60,7 @@ def _grow(
         least, winner = _INFINITE, -1
         for row in range(rows):
             total[row] += distance[row]
-            closer = total[row] < least or (total[row] == least and candidate[row] < winner)
-            if closer and distance[row] < UNREACHABLE:
+            if (total[row], candidate[row]) < (least, winner) and distance[row] < UNREACHABLE:
                 least, winner = total[row], candidate[row]
         placed, step = range(0), 0  # from the word's candidates to those of its next use
         if winner >= 0 and summed == len(context):
