@@ -114,12 +114,11 @@ class Tagger:
 
     def read(self, batch: Batch) -> tuple[Batch, Array]:
         """The batch, in which the method may have read some words anew, and its scores."""
-        return self._domain.read(batch, self._read) if self._domain else self._read(batch)
-
-    def _read(self, batch: Batch) -> tuple[Batch, Array]:
         if hasattr(self.method, "reread"):
-            return self.method.reread(batch)
-        return batch, self.method.score(batch)
+            batch, scores = self.method.reread(batch)
+        else:
+            scores = self.method.score(batch)
+        return self._domain.correct(batch, scores) if self._domain else (batch, scores)
 
     def confidences(self, batch: Batch, scores: Array) -> Array:
         """A calibrated method's probabilities, times the chance that the word was read rightly."""

@@ -7,9 +7,11 @@ import numpy as np
 
 from sensebeam.adaptation import features as f
 from sensebeam.adaptation.examples import Examples
-from sensebeam.arrays import Array, kernel, offsets_of, simd_kernel
+from sensebeam.arrays import Array, kernel, offsets_of
 from sensebeam.batch import Batch
 from sensebeam.hashing import find_row, hash_rows, key_table
+from sensebeam.methods.hybrid.vectors import WIDTH
+from sensebeam.simd import dot, load
 
 
 class _Weights(NamedTuple):
@@ -45,7 +47,7 @@ class Corrector:
         self._taught = start >= 0
 
     def correct(self, batch: Batch, scores: Array) -> tuple[Batch, Array]:
-        """New probabilities. All of a word's are -inf if it more likely has no sense than any.
+        """Changes `scores`. All of a word's become -inf if it more likely has no sense than any.
 
         A best sense that is no candidate takes the place of the word's last.
         """
@@ -64,7 +66,7 @@ class Corrector:
             hash_rows(entry[:, None], f.near_features(batch, tokens, first, end)),
         )
         places = tokens, lexicon.entry_senses[entry], offsets, batch.token_candidates
-        raised = _rescore(*places, batch.candidates, odds, scores := scores.copy())
+        raised = _rescore(*places, batch.candidates, odds, scores)
         if (raised >= 0).any():
             candidates = batch.candidates.copy()
             candidates[batch.token_candidates[tokens[raised >= 0] + 1] - 1] = raised[raised >= 0]
@@ -72,21 +74,19 @@ class Corrector:
         return batch, scores
 
 
-@simd_kernel
+@kernel
 def _odds(
     weights: _Weights, entry: Array, offsets: Array, chance: Array, topic: Array, keys: Array
 ) -> Array:
     """The log odds of each class of each use."""
-    odds, root, width = np.log(chance + np.float32(f.LEAST_CHANCE)), np.sqrt(chance), topic.shape[1]
+    odds, root = np.log(chance + np.float32(f.LEAST_CHANCE)), np.sqrt(chance)
     for use in range(len(entry)):
         first, classes = offsets[use], offsets[use + 1] - offsets[use]
         for place in range(classes):
-            own = weights.dense[weights.start[entry[use]] + place * (width + classes) :]
-            total = np.float32(0)
-            for index in range(width):
-                total += own[index] * topic[use, index]
+            at = weights.start[entry[use]] + place * (WIDTH + classes)
+            total = dot(load(weights.dense, at, WIDTH), load(topic, use, WIDTH))
             for index in range(classes):
-                total += own[width + index] * root[first + index]
+                total += weights.dense[at + WIDTH + index] * root[first + index]
             odds[first + place] += total
         for column in range(keys.shape[1]):
             row = find_row(weights.table, keys[use, column])

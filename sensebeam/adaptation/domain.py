@@ -1,7 +1,6 @@
 """A domain model: a folder of tables that name senses by key, so that it fits any home."""
 
 import json
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -14,7 +13,7 @@ from sensebeam.adaptation.corrector import Corrector
 from sensebeam.adaptation.examples import Examples
 from sensebeam.adaptation.features import WordVectors
 from sensebeam.adaptation.phrases import Phrases
-from sensebeam.arrays import Array, ranges
+from sensebeam.arrays import Array
 from sensebeam.batch import Batch
 from sensebeam.errors import InputError, SensebeamError
 from sensebeam.home import Home
@@ -111,16 +110,8 @@ class Domain:
         bias[senses[senses >= 0]] = self._frequencies["bias"].to_numpy()[senses >= 0]
         return method.adapted(bias)
 
-    def read(
-        self, batch: Batch, read: Callable[[Batch], tuple[Batch, Array]]
-    ) -> tuple[Batch, Array]:
-        """What `read` gives, with phrases and corrections. A word with no sense scores -inf."""
-        excluded = np.zeros(0, np.int64)
-        if self._phrases:
-            batch, excluded = self._phrases.apply(batch)
-        batch, scores = read(batch)
+    def correct(self, batch: Batch, scores: Array) -> tuple[Batch, Array]:
+        """After the method, so that no other word changes. A word with no sense scores -inf."""
         if self._corrector:
             batch, scores = self._corrector.correct(batch, scores)
-        if len(excluded):
-            scores[ranges(batch.token_candidates[excluded], batch.polysemy[excluded])] = -np.inf
-        return batch, scores
+        return self._phrases.apply(batch, scores) if self._phrases else (batch, scores)

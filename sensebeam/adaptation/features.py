@@ -7,10 +7,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from sensebeam.arrays import Array, frozen, kernel, offsets_of, simd_kernel
+from sensebeam.arrays import Array, frozen, kernel, offsets_of
 from sensebeam.batch import Batch
 from sensebeam.hashing import hash_rows
 from sensebeam.home import Home
+from sensebeam.methods.hybrid.vectors import WIDTH
+from sensebeam.simd import dot, load, prefetch, store, zeros
 from sensebeam.wordnet.lexicon import Lexicon
 
 NO_SENSE = -1
@@ -63,24 +65,21 @@ def topics(own: Array, entries: Array, first: Array, end: Array, vectors: WordVe
     return _topics(frozen(own, np.int32), frozen(entries, np.int32), first, end, vectors)
 
 
-@simd_kernel
+@kernel
 def _topics(own: Array, entries: Array, first: Array, end: Array, vectors: WordVectors) -> Array:
     rows, vector, salience = vectors
-    sums = np.zeros((len(own), vector.shape[1]), np.float32)
+    found = np.empty((len(own), WIDTH), np.float32)
     for use in range(len(own)):
+        later = min(use + 1, len(own) - 1)
+        for at in range(first[later], end[later]):
+            prefetch(vector, rows[entries[at]], WIDTH)
+        total = zeros(WIDTH, np.float32)
         for at in range(first[use], end[use]):
-            row = rows[entries[at]] if entries[at] >= 0 and entries[at] != own[use] else -1
-            if row >= 0:
-                weight = salience[row]
-                for index in range(vector.shape[1]):
-                    sums[use, index] += weight * np.float32(vector[row, index])
-        square = np.float32(1e-9)
-        for index in range(vector.shape[1]):
-            square += sums[use, index] * sums[use, index]
-        scale = np.float32(1) / np.sqrt(square)
-        for index in range(vector.shape[1]):
-            sums[use, index] *= scale
-    return sums
+            entry = entries[at]
+            if entry >= 0 and entry != own[use] and rows[entry] >= 0:
+                total += salience[rows[entry]] * load(vector, rows[entry], WIDTH)
+        store(found, use, np.float32(1) / np.sqrt(dot(total, total) + np.float32(1e-9)) * total)
+    return found
 
 
 def class_offsets(entry: Array, lexicon: Lexicon) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from sensebeam.adaptation.features import NO_SENSE
-from sensebeam.arrays import Array
+from sensebeam.arrays import Array, ranges
 from sensebeam.batch import Batch
 from sensebeam.hashing import hash_strings, look_up
 from sensebeam.wordnet.lexicon import NO_POS, Lexicon
@@ -69,8 +69,8 @@ class Phrases:
             entry = lexicon.find_entries(words, np.full(len(words), pos))
             self._lemma[entry[entry >= 0]] = number[entry >= 0]
 
-    def apply(self, batch: Batch) -> tuple[Batch, Array]:
-        """The batch with the listed senses fixed, and the tokens that are to have none."""
+    def apply(self, batch: Batch, scores: Array) -> tuple[Batch, Array]:
+        """The batch with the listed senses fixed, and its scores. An excluded word's are -inf."""
         lexicon = self._lexicon
         form, lemma = look_up(self._forms, batch.form), self._lemma.take(batch.entry)
         tokens = np.flatnonzero((form >= 0) | (lemma >= 0))
@@ -80,13 +80,17 @@ class Phrases:
         for at in np.flatnonzero(self._has_rules[form] | self._has_rules[lemma]).tolist():
             rules = self._rules[form[at]] + self._rules[lemma[at]] * int(form[at] != lemma[at])
             sense[at] = _longest_match(batch, int(tokens[at]), rules, sense[at])
-        if (sense >= 0).any():
-            fixed = np.full(len(batch), -1, np.int32)
-            fixed[tokens] = np.maximum(sense, -1)
-            entry = np.where(fixed < 0, batch.entry, lexicon.sense_entry[fixed])
-            pos = np.where(fixed < 0, batch.pos, lexicon.entry_pos[entry])
-            batch = replace(batch.with_fixed_senses(fixed), entry=entry, pos=pos)
-        return batch, tokens[sense == NO_SENSE]
+        excluded = tokens[sense == NO_SENSE]
+        scores[ranges(batch.token_candidates[excluded], batch.polysemy[excluded])] = -np.inf
+        if not (sense >= 0).any():
+            return batch, scores
+        tokens, sense = tokens[sense >= 0], sense[sense >= 0]
+        fixed, entry, pos = np.full(len(batch), -1, np.int32), batch.entry.copy(), batch.pos.copy()
+        fixed[tokens], entry[tokens] = sense, lexicon.sense_entry[sense]
+        pos[tokens] = lexicon.entry_pos[entry[tokens]]
+        new = replace(batch.with_fixed_senses(fixed), entry=entry, pos=pos)
+        scores = np.delete(scores, ranges(batch.token_candidates[tokens], batch.polysemy[tokens]))
+        return new, np.insert(scores, new.token_candidates[tokens] - np.arange(len(tokens)), 1)
 
 
 def _longest_match(batch: Batch, token: int, rules: list[_Rule], otherwise: int) -> int:

@@ -191,6 +191,9 @@ def test_a_list_fixes_phrases_and_excludes_words(run, trained):
     )
     assert given[-1].sense_key == SHORE
     assert banks(trained, ["By MUDDY\nBANKS."], domain="d") == [[LENDER]]
+    taggers = (sensebeam.load(home=trained.path, domain=name) for name in (None, "d"))
+    plain, fixed = (tagger.tag("The bank runs by a muddy bank. It ran.") for tagger in taggers)
+    assert [(a.lemma, a.confidence) for a in fixed if a not in plain] == [("bank", 1)] * 2
     others = ["A cleft bank of money.", "bank"]
     assert banks(trained, others, domain="d") == banks(trained, others)
     tagger = sensebeam.load(home=trained.path, domain="d")
