@@ -150,7 +150,7 @@ class _Reader:
 
     def _conllu(self, lines: list[str]) -> Iterator[Correction]:
         """Every word that has a sense counts as checked."""
-        text, ends = "", {}
+        text, ends = "", dict[str, int]()
         marked: list[tuple[int, str, int]] = []
         for number, line in enumerate([*lines, ""], 1):
             cells = line.rstrip("\n").split("\t")

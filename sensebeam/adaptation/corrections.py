@@ -112,8 +112,8 @@ def learn(examples: Examples, vectors: f.WordVectors) -> Lesson:
         fold = np.unique(examples.text[word.rows], return_inverse=True)[1] % FOLDS
         weights, odds = _fit(examples, word, fold[:, None] != np.arange(fold.max() + 2))
         weight[word.cells] = weights[:, -1]
-        before += np.count_nonzero(examples.chance[word.cells].argmax(1) == gold)
-        after += np.count_nonzero(odds[np.arange(len(fold)), fold].argmax(1) == gold)
+        before += int((examples.chance[word.cells].argmax(1) == gold).sum())
+        after += int((odds[np.arange(len(fold)), fold].argmax(1) == gold).sum())
     size = len(examples.entry)
     return Lesson(examples._replace(weight=weight), before / size, after / size)
 

@@ -62,6 +62,7 @@ class Examples(NamedTuple):
         gold = _places(entry, table["sense_key"], lexicon)
         table, entry, gold = table.filter(gold >= 0), entry[gold >= 0], gold[gold >= 0]
         topic, classes, near = (flat(table[name]) for name in ("topic", "classes", "near"))
+        words = topic.flatten()
         keys, *values = classes.flatten().flatten()
         owner, offsets = pc.list_parent_indices(classes).to_numpy(), class_offsets(entry, lexicon)
         place = _places(entry[owner], keys, lexicon)
@@ -75,7 +76,7 @@ class Examples(NamedTuple):
             table["start"].to_numpy(),
             near.flatten().to_numpy().reshape(len(entry), len(NEAR_VARIANCE)),
             offsets_of(pc.list_value_length(topic).fill_null(0).to_numpy()),
-            _entries(*topic.flatten().flatten(), lexicon),
+            _entries(words.field("lemma"), words.field("pos"), lexicon),
             chance,
             weight,
         )
