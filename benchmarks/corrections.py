@@ -109,7 +109,7 @@ def corrected(tagger: Tagger, uses: list[Use], folder: Path) -> Tagger:
         for use in uses
     ]
     table, lexicon = pa.concat_tables(example_tables(corrections, tagger)), tagger.lexicon
-    lesson = learn(Examples.read(table, lexicon), WordVectors.open(tagger.home, lexicon))
+    lesson = learn(Examples.read(table, lexicon), WordVectors.open(tagger.home))
     save_domain(folder, {"corrections": lesson.examples.table()}, {})
     return Tagger(tagger.home, Options(domain=str(folder)))
 

@@ -78,8 +78,7 @@ def _corrections(
     if not new:
         raise SensebeamError(f"No correction falls on a word that {tagger.lexicon.title} has.")
     table = latest(pa.concat_tables([tables.get("corrections", new[:0]), new]))
-    vectors = WordVectors.open(tagger.home, tagger.lexicon)
-    lesson = learn(Examples.read(table, tagger.lexicon), vectors)
+    lesson = learn(Examples.read(table, tagger.lexicon), WordVectors.open(tagger.home))
     return lesson.examples.table(), {
         "corrections": len(lesson.examples.entry),
         "words": len(set(lesson.examples.entry.tolist())),
@@ -91,6 +90,7 @@ def _corrections(
 def _frequencies(
     inputs: Inputs, teacher: TaggerRecipe, runner: Runner, scratch: Path
 ) -> tuple[pa.Table, dict[str, Any]]:
+    (home := teacher.open().home.root).open("corpus")  # fail before any work
     learning = Learning(kinds=(), frequencies=True)
     counts = count_corpus(inputs, teacher, learning, runner, str(scratch))
     uses = sense_uses(counts, teacher.open().lexicon)
@@ -98,5 +98,5 @@ def _frequencies(
         raise SensebeamError("The corpus has no word with several senses. Is it English text?")
     say("Reading SemCor, to compare")
     plain = Options(lexicon=teacher.options.lexicon, language=teacher.options.language)
-    frequencies = DomainFrequencies.learn(uses, Tagger(teacher.open().home.root, plain))
+    frequencies = DomainFrequencies.learn(uses, Tagger(home, plain))
     return frequencies.table(), summary_of(counts, None) | {"changes": frequencies.changes()}

@@ -97,7 +97,7 @@ class Domain:
         self._phrases = Phrases(listed, lexicon) if listed else None
         self._corrector = None
         if corrections and len((known := Examples.read(corrections, lexicon)).entry):
-            self._corrector = Corrector(known, WordVectors.open(home, lexicon))
+            self._corrector = Corrector(known, WordVectors.open(home))
 
     def adapt(self, method: Method) -> Method:
         """The method with the domain's sense frequencies."""

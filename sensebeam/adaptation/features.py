@@ -11,6 +11,7 @@ from sensebeam.arrays import Array, frozen, kernel, offsets_of
 from sensebeam.batch import Batch
 from sensebeam.hashing import hash_rows
 from sensebeam.home import Home
+from sensebeam.lexicons import new_senses
 from sensebeam.methods.hybrid.vectors import WIDTH
 from sensebeam.simd import dot, load, prefetch, store, zeros
 from sensebeam.wordnet.lexicon import Lexicon
@@ -29,18 +30,18 @@ _FIRST, _SECOND = np.array(list(PAIRS)).T - _PLACES[0]
 
 
 class WordVectors(NamedTuple):
-    """`hybrid`'s. A domain model stores words, and so fits any home's."""
+    """By entry. A domain model stores words, and so fits any home's."""
 
-    row: Array  # by entry, or -1
     vector: Array
     salience: Array
 
     @classmethod
-    def open(cls, home: Home, lexicon: Lexicon) -> Self:
-        part, row = home.root.open("hybrid"), np.arange(len(lexicon.entry_pos), dtype=np.int32)
-        if home is not home.root:
-            row = Lexicon(home.root).find_entries(lexicon.entry_lemma, lexicon.entry_pos)
-        return cls(row, part.array("vectors_entry"), part.array("priors_salience"))
+    def open(cls, home: Home) -> Self:
+        if home.has(new_senses.PART):  # a further English wordnet has no `hybrid` of its own
+            new = new_senses.NewSenses.open(home)
+            return cls(new.words, new.salience)
+        part = home.open("hybrid")
+        return cls(part.array("vectors_entry"), part.array("priors_salience"))
 
 
 def windows(batch: Batch, tokens: Array) -> tuple[Array, Array]:
@@ -67,17 +68,17 @@ def topics(own: Array, entries: Array, first: Array, end: Array, vectors: WordVe
 
 @kernel
 def _topics(own: Array, entries: Array, first: Array, end: Array, vectors: WordVectors) -> Array:
-    rows, vector, salience = vectors
+    vector, salience = vectors
     found = np.empty((len(own), WIDTH), np.float32)
     for use in range(len(own)):
         later = min(use + 1, len(own) - 1)
         for at in range(first[later], end[later]):
-            prefetch(vector, rows[entries[at]], WIDTH)
+            prefetch(vector, entries[at], WIDTH)
         total = zeros(WIDTH, np.float32)
         for at in range(first[use], end[use]):
             entry = entries[at]
-            if entry >= 0 and entry != own[use] and rows[entry] >= 0:
-                total += salience[rows[entry]] * load(vector, rows[entry], WIDTH)
+            if entry >= 0 and entry != own[use]:
+                total += salience[entry] * load(vector, entry, WIDTH)
         store(found, use, np.float32(1) / np.sqrt(dot(total, total) + np.float32(1e-9)) * total)
     return found
 

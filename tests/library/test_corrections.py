@@ -33,7 +33,7 @@ def taught(tagger, checked, folder):
     rows = zip(checked, starts, senses, strict=True)
     corrections = [Correction(t, at, at + 5, lexicon.entry("union", 0), s) for t, at, s in rows]
     examples = Examples.read(*example_tables(corrections, tagger), lexicon)
-    lesson = learn(examples, f.WordVectors.open(tagger.home, lexicon))
+    lesson = learn(examples, f.WordVectors.open(tagger.home))
     save_domain(folder, {"corrections": lesson.examples.table()}, {})
     return lesson
 
@@ -73,7 +73,7 @@ def test_a_list_excludes_a_name_whose_bearer_the_front_end_chose(tagger, tmp_pat
 
 
 def test_topics_equal_a_plain_sum(tagger):
-    vectors, random = f.WordVectors.open(tagger.home, tagger.lexicon), np.random.default_rng(0)
+    vectors, random = f.WordVectors.open(tagger.home), np.random.default_rng(0)
     entries, own = random.integers(-1, 9, 60), random.integers(0, 9, 30)
     first, end = np.sort(random.integers(0, 61, (2, 30)), 0).copy()
     for found, word, *span in zip(
