@@ -37,7 +37,7 @@ def _conllu_speed(tagger: Tagger, path: Path, repeats: int) -> int:
         list(map(tagger.tag_batch, batches))
         return sum(map(len, batches))
 
-    return int(round(run() / cpu_seconds(run, 1), -2))
+    return int(round(run() / cpu_seconds(run, 2), -2))
 
 
 def _raw_speed(tagger: Tagger, words: list[str]) -> int:
@@ -58,12 +58,15 @@ def row(home: Home, name: str, method: str, eval_data: Path) -> list[object]:
         return [*cells, "", "", "", ""]
     raw = evaluate_set(tagger, test, raw=True).report
     errors = ", ".join(f"{report['calibration_error']:.2f}" for report in (given, raw))
+    cells += [raw["f1"], errors]
+    if name != next(each for each in SETS if each.endswith(language)):
+        return [*cells, "", ""]
     treebank, repeats = (
         TREEBANKS.get(language),
-        1 if tagger.options.spec.is_slow(tagger.options) else 10,
+        1 if tagger.options.spec.is_slow(tagger.options) else 5,
     )
     conllu = _conllu_speed(tagger, eval_data / "conllu" / treebank, repeats) if treebank else ""
-    return [*cells, raw["f1"], errors, conllu, _raw_speed(tagger, test.tokens["text"].to_pylist())]
+    return [*cells, conllu, _raw_speed(tagger, test.tokens["text"].to_pylist())]
 
 
 @click.command(help=__doc__)

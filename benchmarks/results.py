@@ -54,7 +54,8 @@ SECTIONS = {
     "languages": Section(
         "Other languages",
         "languages",
-        "F1 with open word lists; settings were fitted on SemEval-2015. Published with BabelNet's "
+        "F1 with open word lists; settings were fitted on SemEval-2015. Calibration is with lemmas "
+        "given, then from raw text. Published with BabelNet's "
         "closed lists, and so not comparable, on the first four sets: SyntagRank 74.1, 70.3, 63.4, "
         "69.0; EWISER 78.8, 83.6, 69.5, 71.8.",
     ),

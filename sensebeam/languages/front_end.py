@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -26,7 +26,7 @@ from sensebeam.wordnet.lexicon import Lexicon, pos_codes, pos_letters
 if TYPE_CHECKING:
     from spacy.language import Language
 
-SPACY_CERTAINTY = 0.95  # how often it reads a word rightly, as fitted on SemEval-2015
+SPACY_CERTAINTY = 0.92  # raw text's precision on SemEval-2015, as a share of that with lemmas given
 _BEINGS = [SUPERSENSES.index(f"noun.{name}") for name in ("person", "animal", "plant")]
 
 
@@ -86,20 +86,18 @@ class LanguageFrontEnd(FrontEnd):
         alone: Array,
         told: Array,
     ) -> Analysis:
+        """`told` says which tokens' tags and lemmas came with the input."""
         forms = strings_of(tokens.codes, tokens.start, tokens.end).to_pylist()
         text = Annotated(forms, lemmas, tags, alone, tokens.sentence_tokens)
         entry, every = self._finder.words(text), np.arange(len(forms))
         certainty = np.where(told, 1, SPACY_CERTAINTY).astype(np.float32)
-        parts = (
-            self._words(texts, tokens, tags, certainty, entry, every, every)
-            if self._options.parts
-            else None
-        )
+        words = partial(self._words, texts, tokens, tags, certainty)
+        parts = words(entry, every, every) if self._options.parts else None
         head, tail, found = np.array([*self._finder.multiwords(text)], np.int64).reshape(-1, 3).T
         entry, last = entry.copy(), every.copy()
         entry[head], last[head] = found, tail
         first = np.delete(every, ranges(head + 1, tail - head))
-        batch = self._words(texts, tokens, tags, certainty, entry[first], first, last[first])
+        batch = words(entry[first], first, last[first])
         if parts is not None:
             batch = replace(batch, parts=Parts(parts, first.searchsorted(every, "right") - 1))
         return Analysis(batch, first, last[first])
@@ -114,6 +112,7 @@ class LanguageFrontEnd(FrontEnd):
         first: Array,
         last: Array,
     ) -> Batch:
+        """Each word has an `entry`, and covers the tokens `first` to `last`."""
         codes, document_start, start, end = tokens.as_written(tokens.start[first], tokens.end[last])
         sentence_tokens = first.searchsorted(tokens.sentence_tokens)
         shift = document_start[run_ids(sentence_tokens[tokens.document_sentences])]

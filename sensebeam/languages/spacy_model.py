@@ -23,7 +23,8 @@ if TYPE_CHECKING:
     from spacy.language import Language
 
 PART = "spacy"
-_BLANKS = re.compile("[\0\ud800-\udfff]")  # half of a surrogate pair is an error to spaCy
+# Half of a surrogate pair is an error to spaCy, and a long run of marks takes it hours.
+_BLANKS = re.compile(r"[\0\ud800-\udfff]|(?<![^\s\0])[^\s\0]{200,}")
 _LOCK = Lock()  # the end of one memory zone frees the strings of every thread
 
 
@@ -48,7 +49,8 @@ def tokenise(nlp: "Language", texts: Sequence[str]) -> Tokens:
     spans = [np.empty((0, 2), np.int32)]
     with _LOCK, nlp.memory_zone():  # else the vocabulary grows without bound
         for first, stop in zip(document_start[:-1].tolist(), document_start[1:], strict=True):
-            doc = nlp.tokenizer(_BLANKS.sub(" ", text[first:stop]).replace("’", "'"))
+            blanked = _BLANKS.sub(lambda found: " " * len(found[0]), text[first:stop])
+            doc = nlp.tokenizer(blanked.replace("’", "'"))
             start, length, space = doc.to_array(["IDX", "LENGTH", "IS_SPACE"]).astype(np.int32).T
             spans.append(np.stack([start, start + length], 1)[space == 0] + first)
     start, end = np.concatenate(spans).T.copy()

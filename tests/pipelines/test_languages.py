@@ -18,7 +18,7 @@ from sensebeam.home import Home
 from sensebeam.methods.hybrid.carried import LISTED
 from sensebeam.pipelines import setup_home, setup_language
 from sensebeam.resources.fetch import catalogue
-from tests.miniature import synset_id
+from tests.miniature import SYNSETS, synset_id
 from tests.pipelines.test_fetch import conda_package, sha256
 
 WORDS = {
@@ -233,6 +233,7 @@ def test_raw_text_is_read_by_a_model_that_was_asked_for(run, spanish, model):
     expected = [(0, "rÃ\xado"), (1, "corre"), (2, "Dinero"), (2, "orilla  del\nrío")]
     assert [(word.sentence, texts[0][word.start : word.end]) for word in first] == expected
     assert (empty, len(long), tagger.tag(texts[0])) == ([[], []], 600, first)
+    assert [word.start for word in tagger.tag("(!" * 100_000 + " río")] == [200_001]
     assert [word.lemma for word in tagger.tag_tokens([["el", "río", "corre"]])] == ["río", "correr"]
     assert [word.start for word in tagger.tag("\ud83d río\udc00corre")] == [2, 6]
     texts = [" ".join(f"río w{text}x{word}" for word in range(300)) for text in range(16)]
@@ -285,11 +286,16 @@ def test_a_malformed_list_is_named(run, spanish, old, new, message):
     assert spanish.lexicons() == ["es"]
 
 
+def test_a_file_of_terms_cannot_displace_a_language(run, save):
+    terms = save("es.csv", "word,definition,hypernym\npod,a group,entity\n")
+    assert "Rename it" in run("setup", "--lexicon", terms, status=1).stderr
+
+
 def test_setup_mends_a_language_and_a_pack_carries_it(run, spanish, cli, tagger, tmp_path):
     shutil.rmtree(spanish.of_lexicon("es").folder("hybrid"))
     with pytest.raises(SensebeamError, match="Run `sensebeam setup --language es`"):
         sensebeam.load(home=spanish.path, language="es")
-    run("setup")
+    run("setup", "--lexicon", "es")
     run("pack", tmp_path / "a.pack")
     runner(cli, Home(tmp_path / "other"))("setup", "--from", tmp_path / "a.pack")
     assert "The terms of spa." in (tmp_path / "other/licences/omw-1.4.txt").read_text()
@@ -328,10 +334,19 @@ def test_a_key_of_synsets_scores_any_language(run, save, tmp_path):
     assert "another WordNet" in run("evaluate", english, "--gold", other, status=1).stderr
 
 
-def test_a_multilingual_encoder_is_kept_beside_the_english_one(run, spanish):
-    pytest.importorskip("torch")
-    run("train-models", "--method", "neural", "--language", "es", "--max-steps", 2)
+def test_a_multilingual_encoder_is_kept_beside_the_english_one(run, spanish, tmp_path):
+    transformers = pytest.importorskip("transformers")
+    letters = [(letter, -1.0) for letter in "▁,abcdefghijklmnopqrstuvwxyzí"]
+    marks = [(name, 0.0) for name in ("<s>", "<pad>", "</s>", "<unk>", "<mask>")]
+    transformers.XLMRobertaTokenizer(vocab=marks + letters).save_pretrained(tmp_path / "model")
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    config = transformers.BertConfig(vocab_size=40, num_hidden_layers=6, **sizes)
+    transformers.BertModel(config).save_pretrained(tmp_path / "model")
+    options = ("--encoder", tmp_path / "model", "--max-steps", 2)
+    run("train-models", "--method", "neural", "--language", "es", *options)
     assert spanish.has("multilingual-encoder") and not spanish.has("encoder")
+    assert len(spanish.open("multilingual-encoder").array("vectors")) == len(SYNSETS)
+    run("pack", tmp_path / "a.pack")  # which must not ask for the English one
     tagger = sensebeam.load("neural", spanish.path, language="es", top_k=2)
     words = tag(tagger, "el/DET banco/NOUN ,/PUNCT río/NOUN")
     assert [word.lemma for word in words] == ["banco", "banco", "río"]

@@ -25,7 +25,7 @@ from sensebeam.options import Options
 from sensebeam.wordnet.lexicon import Lexicon
 
 # Of the gloss's and the usage's cosines with the passage, the sentence and the nearest words.
-WEIGHTS = np.array([[3.0, 1.0, 0.5], [3.2, 0.3, 4.2]], np.float32)
+WEIGHTS = np.array([[2.8, 0.9, 0.6], [3.0, 0.3, 3.6]], np.float32)
 NAME_WEIGHT = 1.0  # for a name's sense if the word has a capital, and against it if not
 LISTED = 0.9  # how often the right sense is among a word's candidates
 

@@ -16,7 +16,7 @@ from sensebeam.options import Options
 from sensebeam.wordnet.lexicon import Lexicon
 
 # No text in the language is tagged, so these were fitted on SemEval-2015.
-WEIGHTS = {"encoder": 0.6, "hybrid": 0.6, "near uses": 1.0}
+WEIGHTS = {"encoder": 0.35, "hybrid": 0.65}
 
 
 @dataclass(frozen=True)
