@@ -1,4 +1,4 @@
-"""A pack's size, and the way from no venv to a first tag, by the commands in docs/deploy.md."""
+"""A pack's size, and the way from an empty venv to a first tag, as docs/deploy.md gives it."""
 
 import os
 import re
@@ -21,9 +21,9 @@ from sensebeam.pipelines.make_pack import make_pack
 ROOT = Path(__file__).parent.parent
 
 
-def megabytes(folder: Path) -> int:
+def megabytes(folder: Path) -> float:
     """On disk, in millions of bytes."""
-    return round(sum(path.lstat().st_blocks for path in folder.rglob("*")) * 512 / 1e6)
+    return sum(path.lstat().st_blocks for path in folder.rglob("*")) * 512 / 1e6
 
 
 def copy_checkout(folder: Path) -> None:
@@ -57,17 +57,17 @@ def main(home: Home) -> None:
         variables = {k: v for k, v in os.environ.items() if not k.startswith(("PYTHON", "NUMBA"))}
         variables |= {"PATH": f"{venv}/bin:{os.environ['PATH']}", "SENSEBEAM_HOME": str(installed)}
         variables["PIP_NO_CACHE_DIR"] = "1"
+        subprocess.check_call([sys.executable, "-m", "venv", venv])
+        empty = megabytes(venv)
         steps = (
-            f"'{sys.executable}' -m venv venv; cd checkout\n{install}",
+            f"cd checkout\n{install}",
             "sensebeam setup --from default.pack",
             "sensebeam tag 'We fished from the muddy bank.' | grep bank%",
         )
         walls, cpus = zip(*(seconds(step, folder, variables) for step in steps), strict=True)
-        sizes = [round(pack.stat().st_size / 1e6), megabytes(installed), megabytes(venv)]
-    print_table(
-        ("MB: pack", "Its home", "Venv", "Seconds: pip", "`setup`", "`tag`", "All", "CPU"),
-        [(*sizes, *walls, sum(walls), sum(cpus))],
-    )
+        sizes = [pack.stat().st_size / 1e6, megabytes(installed), megabytes(venv) - empty, empty]
+    print_table(("MB: pack", "Unpacked", "Packages and kernels", "Empty venv"), [sizes])
+    print_table(("Seconds: pip", "setup", "tag", "All", "CPU"), [(*walls, sum(walls), sum(cpus))])
 
 
 if __name__ == "__main__":

@@ -113,7 +113,7 @@ SECTIONS = {
     "deploy": Section(
         "From a pack",
         "deploy",
-        "From no venv to a first tag, in wall time.",
+        "From an empty venv to a first tag, in wall time.",
     ),
     "views": Section(
         "Views",
