@@ -6,8 +6,10 @@ A word's classes are all its senses, candidates or not, and then "none".
 from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from sensebeam.arrays import Array, frozen, kernel, offsets_of
+from sensebeam.arrays import Array, frozen, kernel, offsets_of, take
 from sensebeam.batch import Batch
 from sensebeam.hashing import hash_rows
 from sensebeam.home import Home
@@ -56,7 +58,8 @@ def near_features(batch: Batch, tokens: Array, first: Array, end: Array) -> Arra
     at = tokens[:, None] + _PLACES
     form = batch.form.take(at, mode="clip") * ((at >= first[:, None]) & (at < end[:, None]))
     near = np.zeros((len(tokens), len(NEAR_VARIANCE)), np.int64)
-    near[:, 1] = batch.capitalised[tokens] + 1
+    in_capitals = pc.utf8_is_upper(take(batch.text, pa.array(tokens)))  # as in a heading
+    near[:, 1] = 1 + batch.capitalised[tokens] + np.asarray(in_capitals)
     near[:, 2:] = hash_rows(np.arange(1, len(PAIRS) + 1), form[:, _FIRST], form[:, _SECOND])
     return near
 

@@ -38,7 +38,8 @@ def _report(summary: dict[str, Any]) -> str:
     if held := summary.get("held_out"):
         lines += [
             f"Learnt from {summary['corrections']:,} corrections of {summary['words']:,} words.",
-            f"Right when held out: {held['before']:.1%} before, {held['after']:.1%} after.",
+            f"Right when held out, and tagged with only the text in the file: "
+            f"{held['before']:.1%} before, {held['after']:.1%} after.",
         ]
     if summary.get("left_out"):
         lines.append(f"Left out {summary['left_out']:,} that fall on no word of the lexicon.")

@@ -68,7 +68,8 @@ def _near(use: dict[str, Any]) -> list[object]:
     left, word, right = (use[side].lower() for side in ("left", "text", "right"))
     before = pieces(left)
     forms = dict(enumerate([*before, word, *pieces(right)], -len(before)))
-    return [None, word != use["text"], *((forms.get(a), forms.get(b)) for a, b in PAIRS)]
+    case = word != use["text"], use["text"].isupper()
+    return [None, case, *((forms.get(a), forms.get(b)) for a, b in PAIRS)]
 
 
 def review(

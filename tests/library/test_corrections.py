@@ -29,7 +29,7 @@ def tagger(home):
 def taught(tagger, checked, folder):
     lexicon = tagger.lexicon
     senses = lexicon.find_senses(pa.array(checked.values()))
-    starts = [text.index("union") for text in checked]
+    starts = [text.lower().index("union") for text in checked]
     rows = zip(checked, starts, senses, strict=True)
     corrections = [Correction(t, at, at + 5, lexicon.entry("union", 0), s) for t, at, s in rows]
     examples = Examples.read(*example_tables(corrections, tagger), lexicon)
@@ -82,3 +82,12 @@ def test_topics_equal_a_plain_sum(tagger):
         others = [entry for entry in entries[slice(*span)] if entry not in (-1, word)]
         total = vectors.salience[others] @ vectors.vector[others]
         assert found == pytest.approx(total / (np.linalg.norm(total) or 1), abs=1e-5)
+
+
+def test_a_heading_in_capitals_is_told_from_the_same_words_in_a_sentence(tagger, tmp_path):
+    headings = [f"I REPORT ON THE STATE OF THE UNION IN {year}." for year in range(1950, 1955)]
+    sentences = [f"I report on the state of the Union in {year}." for year in range(1950, 1955)]
+    taught(tagger, dict.fromkeys(headings[1:]) | dict.fromkeys(sentences[1:], NORTH), tmp_path)
+    texts = [headings[0], sentences[0]]
+    assert [row["text"] for row in unions(tagger.home, texts)] == ["UNION", "Union"]
+    assert [row["text"] for row in unions(tagger.home, texts, domain=str(tmp_path))] == ["Union"]
