@@ -79,7 +79,9 @@ def _corrections(
         raise SensebeamError(f"No correction falls on a word that {tagger.lexicon.title} has.")
     table = latest(pa.concat_tables([tables.get("corrections", new[:0]), new]))
     lesson = learn(Examples.read(table, tagger.lexicon), WordVectors.open(tagger.home))
+    checked = [each.was_right for each in corrections if each.was_right is not None]
     return lesson.examples.table(), {
+        "right_as_tagged": sum(checked) / len(checked) if checked else None,
         "corrections": len(lesson.examples.entry),
         "words": len(set(lesson.examples.entry.tolist())),
         "left_out": len(corrections) - len(new),

@@ -146,7 +146,9 @@ class _Reader:
             left += " " * bool(re.search(r"[\w.,;:!?)]$", left))
             right = " " * bool(re.match(r"[\w(]", right)) + right
             left, start = left + word.strip(), len(left)
-            yield Correction(left + right, start, len(left), entry, sense)
+            tagged = self._spellings(entry).get(standard_key(row["sense_key"].strip().lower()))
+            was_right = sense == tagged if "correction" in names else None
+            yield Correction(left + right, start, len(left), entry, sense, was_right)
 
     def _conllu(self, lines: list[str]) -> Iterator[Correction]:
         """Every word that has a sense counts as checked."""

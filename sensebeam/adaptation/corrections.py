@@ -26,6 +26,7 @@ class Correction(NamedTuple):
     end: int
     entry: int  # as it was tagged; -1 leaves that to the front end
     sense: int  # of that entry, or NO_SENSE
+    was_right: bool | None = None  # as its whole document was tagged, if the file shows that
 
 
 class Lesson(NamedTuple):
@@ -41,7 +42,7 @@ def example_tables(corrections: Sequence[Correction], tagger: Tagger) -> Iterato
     With `parts` among the tagger's options, one may be of a word inside a multiword.
     """
     for at in range(0, len(corrections), _AT_ONCE):
-        texts, *columns = zip(*corrections[at : at + _AT_ONCE], strict=True)
+        texts, *columns, _ = zip(*corrections[at : at + _AT_ONCE], strict=True)
         numbers = {text: number for number, text in enumerate(dict.fromkeys(texts))}
         batch = tagger.front_end.analyse(list(numbers))
         text, document = hash_strings(pa.array(texts)), [numbers[text] for text in texts]

@@ -41,6 +41,8 @@ def _report(summary: dict[str, Any]) -> str:
             f"Right when held out, and tagged with only the text in the file: "
             f"{held['before']:.1%} before, {held['after']:.1%} after.",
         ]
+    if (share := summary.get("right_as_tagged")) is not None:
+        lines.append(f"Right as you reviewed them, tagged in their whole documents: {share:.1%}.")
     if summary.get("left_out"):
         lines.append(f"Left out {summary['left_out']:,} that fall on no word of the lexicon.")
     if "phrases" in summary:

@@ -119,6 +119,9 @@ def test_a_review_is_corrected_and_learnt(run, trained, reviewed):
     found = json.loads(run("adapt", "--corrections", saved(reviewed), "-o", "d", "--json").stdout)
     assert found["corrections"] == len(CHECKED)
     assert found["held_out"]["before"] < 0.7 and found["held_out"]["after"] == 1
+    assert found["right_as_tagged"] == 0
+    half = saved([row | {"correction": "ok"} for row in reviewed[:9]] + reviewed[9:], "half.csv")
+    assert "documents: 50.0%" in run("adapt", "--corrections", half, "-o", "half").stdout
     assert banks(trained) != LEARNT == banks(trained, domain="d")
     assert banks(trained, domain="d", top_k=2, inventories="supersense")[2] == []
     assert (
