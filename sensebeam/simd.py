@@ -110,7 +110,8 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     table = context.make_array(array_type)(context, builder, array)
     indices = [(index, index_type)]
     if isinstance(index_type, types.BaseTuple):
-        indices = [(builder.extract_value(index, at), kind) for at, kind in enumerate(index_type)]
+        kinds: list[Any] = list(signature.args[1])
+        indices = [(builder.extract_value(index, at), kind) for at, kind in enumerate(kinds)]
     offset = context.get_constant(types.intp, 0)
     for axis, (value, kind) in enumerate(indices):
         stride = builder.extract_value(table.strides, axis)
