@@ -139,7 +139,7 @@ def test_ranked_senses_and_least_confidence(tagger, home):
         (lambda tagger: tagger.tag_tokens([["a", "dog"]], ["NN"]), "one value for each token"),
         (lambda tagger: tagger.tag_tokens(["a", "dog"]), "each a list of tokens"),
         (lambda tagger: tagger.tag_tokens([["dog"]], tags=[[]]), "one value for each token"),
-        (lambda tagger: tagger.tag_tokens([["dog"]], senses=[["dog.n.01"]]), "not a sense key"),
+        (lambda tagger: tagger.tag_tokens([["dog"]], senses=[["dog.n.01"]]), "is no sense key"),
         (lambda tagger: tagger.tag_column(["dog"]), "For a list, use `pipe`"),
         (lambda tagger: sensebeam.load("lesk"), "Unknown method 'lesk'"),
         (lambda tagger: sensebeam.load(topk=2), "Unknown option 'topk'"),

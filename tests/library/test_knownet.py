@@ -181,6 +181,6 @@ def test_the_bias_follows_the_corpus_as_its_evidence_grows(tiny_lexicon):
 
     assert not bias(0, 0).any() and not bias(500, 500).any()
     assert np.flatnonzero(bias(1, 9)).tolist() == [lender, shore]
-    assert 0 < bias(0, 1)[shore] < 0.01 < bias(1, 9)[shore] < bias(100, 900)[shore]
+    assert 0 < bias(0, 1)[shore] < 0.02 < bias(1, 9)[shore] < bias(100, 900)[shore]
     odds = bias(1e6, 9e6)[shore] - bias(1e6, 9e6)[lender]
     assert odds == pytest.approx(frequencies.STRENGTH * math.log(9), abs=1e-3)

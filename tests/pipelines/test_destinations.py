@@ -75,7 +75,7 @@ def test_a_strangers_file_is_replaced_only_when_asked(run, command, tmp_path):
 @pytest.mark.parametrize(
     ("first", "second", "name"),
     [
-        ("report out -o", "report out --lines 1 --top 1 -o", "texts/page.html"),
+        ("report out -o", "report out out -o", "texts/page.html"),
         *(
             ("map list.csv --from 3.0 --output", "map dog#n#1 --from 3.0 --output", f"new.{ending}")
             for ending in ("csv", "tsv", "parquet")
