@@ -1,6 +1,7 @@
 """Cuts a batch into windows of word pieces, the same way in training and in tagging."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ class Shape(NamedTuple):
 SENTENCES = Shape(80, 128, 24)
 PASSAGES = Shape(1 << 30, 256, 48)  # every word sees the sentences around its own
 _MOST_PIECES_A_TOKEN = 6
+_REMEMBERED_TOKENS = 1 << 16
 
 # Corpora spell these in several ways, and the encoder should see one.
 _SPELLINGS = (
@@ -59,6 +61,7 @@ class WindowCutter:
         tokenizer.encode_special_tokens = True  # "[SEP]" in a text is text
         self.tokenizer, self.shape = tokenizer, shape
         self.opening, self.closing = tokenizer.encode("").ids
+        self._encode = lru_cache(_REMEMBERED_TOKENS)(self._encoded)
 
     def cut(
         self, batch: Batch, wanted: Array | None = None, needed: Array | None = None
@@ -87,21 +90,23 @@ class WindowCutter:
         return Windows(framed, tokens, offsets, offsets_of(counts), words, position)
 
     def _pieces(self, text: pa.StringArray) -> tuple[Array, Array]:
-        """All tokens' pieces, at least one each, and offsets. A distinct text is encoded once."""
+        """All tokens' pieces, at least one each, and offsets."""
         coded = text.dictionary_encode()
         distinct = coded.dictionary
         for pattern, spelling in _SPELLINGS:
             distinct = pc.replace_substring_regex(distinct, pattern, spelling)
         space = pc.if_else(pc.match_substring_regex(distinct, _UNSPACED), "", " ")
-        encode = self.tokenizer.encode  # `encode_batch` would start a pool of threads
-        ids = [
-            encode(spelt, add_special_tokens=False).ids[:_MOST_PIECES_A_TOKEN] or [self.closing]
-            for spelt in pc.binary_join_element_wise(space, distinct, "").to_pylist()
-        ]
+        spelt = pc.binary_join_element_wise(space, distinct, "").to_pylist()
+        ids = list(map(self._encode, spelt))
         lengths = np.fromiter(map(len, ids), np.int64, len(ids))
         pool = np.fromiter(chain.from_iterable(ids), np.int64)
         code = coded.indices.to_numpy()
         return pool[ranges(offsets_of(lengths)[code], lengths[code])], offsets_of(lengths[code])
+
+    def _encoded(self, token: str) -> list[int]:
+        """Not by `encode_batch`, which would start a pool of threads."""
+        ids = self.tokenizer.encode(token, add_special_tokens=False).ids
+        return ids[:_MOST_PIECES_A_TOKEN] or [self.closing]
 
 
 @kernel
