@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from sensebeam.arrays import Array, flat
 from sensebeam.errors import InputError
-from sensebeam.graph.relations import HYPERNYM
+from sensebeam.graph.graph import HYPERNYM
 from sensebeam.lexicons.alignment import align, interlingual_ids
 from sensebeam.lines import DAMAGE, open_binary
 from sensebeam.options import WN30

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sensebeam.delimited import every_line, find_rows, table_rows
 from sensebeam.display import shortened
 from sensebeam.errors import InputError
-from sensebeam.graph.relations import HYPERNYM
+from sensebeam.graph.graph import HYPERNYM
 from sensebeam.lexicons.hypernyms import HypernymChooser
 from sensebeam.lines import saved_lines
 from sensebeam.options import lexicon_name

@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from sensebeam.errors import SensebeamError
 from sensebeam.explore.output import AMONG, Output
-from sensebeam.graph.graph import Graph
-from sensebeam.graph.relations import HYPERNYM, relation
+from sensebeam.graph.graph import HYPERNYM, Graph
+from sensebeam.graph.relations import relation
 
 Names = str | Sequence[str]
 

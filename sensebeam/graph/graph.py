@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
 
 from sensebeam.arrays import Array, flat
@@ -9,6 +10,8 @@ from sensebeam.errors import NotBuiltError
 from sensebeam.home import Home
 from sensebeam.options import ENGLISH
 from sensebeam.parts import Part
+
+HYPERNYM, ANTONYM = "kind-of", "!"
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,11 @@ class Graph:
             labels=part.table("labels")["name"].to_pylist(),
             sources=part.table("sources")["name"].to_pylist(),
         )
+
+    def is_pointer(self, label: str) -> Array:
+        """For each edge, whether it is one of WordNet's own of that kind."""
+        named = np.array([name == label for name in self.labels], bool)[self.label]
+        return named & (self.source == self.sources.index("wordnet"))
 
 
 def _open(home: Home) -> Part:

@@ -6,8 +6,6 @@ from scipy import sparse
 from sensebeam.arrays import Array, run_ids
 from sensebeam.graph.graph import Graph
 
-HYPERNYM, ANTONYM = "kind-of", "!"
-
 
 def incidence(rows: Array, columns: Array, shape: tuple[int, int]) -> sparse.csr_array:
     """True at each pair of a row and a column."""
@@ -23,8 +21,7 @@ def edge_matrix(graph: Graph, weight: Array) -> sparse.csr_array:
 
 def relation(graph: Graph, label: str) -> sparse.csr_array:
     """WordNet's own pointers of one kind."""
-    named = np.array([name == label for name in graph.labels], bool)[graph.label]
-    return edge_matrix(graph, named & (graph.source == graph.sources.index("wordnet")))
+    return edge_matrix(graph, graph.is_pointer(label))
 
 
 def closure(links: sparse.csr_array) -> sparse.csr_array:

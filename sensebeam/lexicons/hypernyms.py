@@ -3,8 +3,8 @@
 import numpy as np
 
 from sensebeam.arrays import unit
-from sensebeam.graph.graph import Graph
-from sensebeam.graph.relations import HYPERNYM, relation
+from sensebeam.graph.graph import HYPERNYM, Graph
+from sensebeam.graph.relations import relation
 from sensebeam.home import Home
 from sensebeam.lexicons.embedding import word_vectors
 from sensebeam.options import Options

@@ -14,8 +14,8 @@ from scipy import sparse
 from scipy.stats import chi2_contingency
 
 from sensebeam.arrays import Array, flat
-from sensebeam.graph.graph import Graph
-from sensebeam.graph.relations import HYPERNYM, incidence, relation
+from sensebeam.graph.graph import HYPERNYM, Graph
+from sensebeam.graph.relations import incidence, relation
 from sensebeam.wordnet.lexicon import POS_LETTERS, Lexicon, pos_codes, positions
 
 FOLDS = 10

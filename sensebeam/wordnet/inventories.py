@@ -10,10 +10,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from sensebeam.arrays import Array, best_in_runs, flat, group_offsets, take, take_runs
+from sensebeam.arrays import Array, best_in_runs, flat, group_offsets, run_ids, take, take_runs
 from sensebeam.batch import Batch
 from sensebeam.errors import SensebeamError
-from sensebeam.graph.graph import Graph, synset_identifiers
+from sensebeam.graph.graph import HYPERNYM, Graph, synset_identifiers
 from sensebeam.home import Home
 from sensebeam.wordnet.lexicon import Lexicon
 
@@ -171,10 +171,10 @@ def _synonyms(lexicon: Lexicon) -> pa.Array:
 
 def _hypernyms(home: Home, lexicon: Lexicon) -> pa.Array:
     """By synset, the names of those that it is directly a kind or an instance of."""
-    from sensebeam.graph.relations import HYPERNYM, relation  # tagging needs no scipy
-
-    links = relation(Graph.open(home), HYPERNYM)
-    return _joined(lexicon.synset_name.take(links.indices), links.indptr)
+    graph = Graph.open(home)
+    kept = graph.is_pointer(HYPERNYM)
+    start, end = np.unique([run_ids(graph.offsets)[kept], graph.end[kept]], axis=1)
+    return _joined(lexicon.synset_name.take(end), group_offsets(start, len(lexicon.synset_id)))
 
 
 def _joined(names: pa.Array, offsets: Array) -> pa.Array:

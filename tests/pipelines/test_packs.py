@@ -253,6 +253,7 @@ def test_the_real_pack_is_small_and_tags_in_the_install_for_tagging(run, home, n
     assert "is ready" in light("setup", "--from", path, "--home", new_home.path).stderr
     assert "is ready" in light("setup", "--home", new_home.path).stderr
     tag = ["tag", TEXT, "--format=jsonl", "--parts", "--inventory=wn31", "--inventory=supersense"]
+    tag += ["--inventory=hypernym", "--inventory=synonyms"]
     assert light(*tag, "--home", new_home.path).stdout == run(home, *tag).stdout
     assert "tag-corpus" in light("--help").stdout
     refusal = light("train-models", "--home", new_home.path).stderr

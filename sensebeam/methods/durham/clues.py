@@ -9,8 +9,8 @@ from scipy import sparse
 
 from sensebeam.arrays import Array, group_offsets, kernel, offsets_of
 from sensebeam.errors import InputError
-from sensebeam.graph.graph import Graph
-from sensebeam.graph.relations import HYPERNYM, relation
+from sensebeam.graph.graph import HYPERNYM, Graph
+from sensebeam.graph.relations import relation
 from sensebeam.home import Home
 from sensebeam.methods.durham.pieces import Pieces, hash_spellings
 from sensebeam.wordnet.lexicon import Lexicon

@@ -6,8 +6,8 @@ import numpy as np
 from scipy import sparse
 
 from sensebeam.arrays import Array
-from sensebeam.graph.graph import Graph
-from sensebeam.graph.relations import ANTONYM, HYPERNYM, closure, incidence, relation
+from sensebeam.graph.graph import ANTONYM, HYPERNYM, Graph
+from sensebeam.graph.relations import closure, incidence, relation
 from sensebeam.wordnet.lexicon import ADJECTIVE, POS_LETTERS, Lexicon
 
 

@@ -25,8 +25,8 @@ from sensebeam.arrays import (
     softmax,
     unit,
 )
-from sensebeam.graph.graph import Graph
-from sensebeam.graph.relations import HYPERNYM, relation
+from sensebeam.graph.graph import HYPERNYM, Graph
+from sensebeam.graph.relations import relation
 from sensebeam.hashing import key_table
 from sensebeam.methods.hybrid import window
 from sensebeam.methods.hybrid.context import TaggedText, chunks
