@@ -83,7 +83,7 @@ class Encoder:
         return odds
 
     def _singly(self, windows: Windows) -> Iterator[tuple[slice, Array]]:
-        """Each half reads a run of windows in turn, while its weights are in the CPU's cache."""
+        """Each half reads a run of windows in turn, so its weights stay in a crowded cache."""
         pieces, words = (
             list(starmap(slice, pairwise(offsets.tolist())))
             for offsets in (windows.window_pieces, windows.window_words)
