@@ -39,7 +39,7 @@ def test_explain_gives_glosses_sources_and_paths(cli, home):
     best, *others = use["candidates"]
     assert (best["sense_key"], best["chosen"], len(others)) == ("bank%1:17:01::", True, 9)
     assert best["gloss"].startswith("sloping land")
-    assert best["sources"]["gloss"] > 0
+    assert best["sources"]["gloss"] != 0 < sum(best["sources"].values())
     assert best["paths"][0][0] == "bank.n.01"
     assert " -" + best["paths"][0][1] + "-> " in cli(*arguments).stdout
     assert cli(*arguments, "--method", "ssi").exit_code == 0
