@@ -24,6 +24,10 @@ def filled(cells: Iterable[str]) -> int:
     return sum(1 for cell in cells if cell and not cell.isspace())
 
 
+def header_names(cells: Iterable[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]
+
+
 def find_rows(
     top: Sequence[str],
     score: Callable[[list[str]], int],

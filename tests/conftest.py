@@ -92,6 +92,20 @@ def cli():
     return run
 
 
+@pytest.fixture(scope="session")
+def run_in(cli):
+    """Runs a command in a home, with one worker where it takes workers, and checks its status."""
+    takes_workers = ("setup", "train-models", "build-graph", "tag-corpus", "adapt")
+
+    def run(home, name, *arguments, status=0):
+        workers = ["--workers", 1] * (name in takes_workers)
+        result = cli(name, *arguments, *workers, "--home", home.path)
+        assert result.exit_code == status, result.output
+        return result
+
+    return run
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium")):

@@ -147,10 +147,11 @@ def _label_alike(tagger: Tagger, glosses: _Glosses, texts: list[str]) -> pa.Tabl
     sixteenths, token = np.rint(16 * probability).astype(np.uint8), batch.candidate_token
     kept = (sixteenths >= _LEAST_SIXTEENTHS) & (batch.polysemy[token] > 1)
     start = (_starts(documents)[batch.token_document] + batch.start)[token[kept]]
-    passage = _starts(texts).searchsorted(start, "right") - 1
+    passage_starts = _starts(texts)
+    passage = passage_starts.searchsorted(start, "right") - 1
     columns = {
         "passage": passage,
-        "start": (start - _starts(texts)[passage]).astype(np.int32),
+        "start": (start - passage_starts[passage]).astype(np.int32),
         "sense_key": tagger.lexicon.sense_key.take(batch.candidates[kept]),
         "sixteenths": sixteenths[kept],
     }

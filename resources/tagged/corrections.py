@@ -9,7 +9,7 @@ from pathlib import Path
 from sensebeam.adaptation.corrections import Correction
 from sensebeam.adaptation.features import NO_SENSE
 from sensebeam.adaptation.phrases import Phrase
-from sensebeam.delimited import every_line, find_rows, table_rows
+from sensebeam.delimited import every_line, find_rows, header_names, table_rows
 from sensebeam.display import one_line
 from sensebeam.errors import InputError
 from sensebeam.lines import saved_lines
@@ -65,10 +65,6 @@ def _tabbed(cells: list[str]) -> str:
     return "\t".join(map(one_line, quoted))
 
 
-def _names(cells: list[str]) -> list[str]:
-    return [cell.strip().lower() for cell in cells]
-
-
 class _Reader:
     def __init__(self, path: Path, lexicon: Lexicon) -> None:
         self._path, self._lexicon = path, lexicon
@@ -85,7 +81,7 @@ class _Reader:
 
     def _rows(self, lines: list[str]) -> Iterator[tuple[int, list[str]]] | None:
         known = {*_NEEDED, "correction"}
-        headers = find_rows(lines[:TOP_ROWS], lambda row: len(known & {*_names(row)}) // 2)
+        headers = find_rows(lines[:TOP_ROWS], lambda row: len(known & {*header_names(row)}) // 2)
         if not headers:
             return None
         line, _, separator, _ = headers[0]
@@ -119,7 +115,7 @@ class _Reader:
 
     def _table(self, rows: Iterator[tuple[int, list[str]]]) -> Iterator[Correction]:
         line, header = next(rows)
-        names = _names(header)
+        names = header_names(header)
         if lacking := [name for name in _NEEDED if name not in names]:
             raise InputError(self._path, line, f"has no column `{lacking[0]}`.")
         for line, cells in rows:

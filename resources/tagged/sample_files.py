@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from sensebeam.delimited import find_rows, table_rows
+from sensebeam.delimited import find_rows, header_names, table_rows
 from sensebeam.errors import InputError
 from sensebeam.lines import DAMAGE, DECOMPRESSORS, marked_encoding, open_binary
 
@@ -67,12 +67,14 @@ class TextFile:
     def records(self, required: tuple[str, ...]) -> Iterator[tuple[int, dict[str, str]]]:
         """The rows below the first line that names the required columns, with their lines."""
         lines = io.StringIO(self.text).readlines()
-        found = find_rows(lines[:_HEADER_LINES], lambda cells: set(required) <= set(_names(cells)))
+        found = find_rows(
+            lines[:_HEADER_LINES], lambda cells: set(required) <= set(header_names(cells))
+        )
         if not found:
             cause = f"needs a header with the columns {', '.join(required)}."
             raise InputError(self.path, 1, cause)
         _, top, separator, cells = found[0]
-        header = _names(cells)
+        header = header_names(cells)
         if twice := [name for name in required if header.count(name) > 1]:
             raise InputError(self.path, top, f"has two columns named {twice[0]}.")
         for line, row in table_rows(self.path, lines[top:], separator, top + 1):
@@ -80,12 +82,8 @@ class TextFile:
             if any(fields[len(header) :]):
                 cause = f"has more than the header's {len(header)} fields. Quote any text"
                 raise InputError(self.path, line, f"{cause} that holds {separator!r}.")
-            if any(fields) and _names(fields) != header:
+            if any(fields) and header_names(fields) != header:
                 yield line, dict.fromkeys(header, "") | dict(zip(header, fields, strict=False))
-
-
-def _names(cells: list[str]) -> list[str]:
-    return [cell.strip().lower() for cell in cells]
 
 
 def text_files(path: Path) -> Iterator[TextFile]:

@@ -12,12 +12,8 @@ from sensebeam.resources.tagged.unified import read_unified
 
 _UNIFIED, _SEMCOR = "<corpus", "<context"
 _HEAD_LINES = 50
-_CORRECTIONS = (
-    ".csv",
-    ".tsv",
-    ".xlsx",
-    ".conllu",
-)  # a file that is named may have any ending but .xml
+# A file that is named may have any ending but .xml.
+_CORRECTIONS = (".csv", ".tsv", ".xlsx", ".conllu")
 
 
 def _root(path: Path) -> str | None:

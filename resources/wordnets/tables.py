@@ -20,7 +20,7 @@ from sensebeam.parts import Draft
 from sensebeam.resources.records import text_schema
 from sensebeam.resources.wordnets.wordnet import name_synsets
 from sensebeam.tokens import with_columns
-from sensebeam.wordnet.lexicon import Lexicon, pos_codes, positions, save_lexicon
+from sensebeam.wordnet.lexicon import POS_LETTERS, Lexicon, pos_codes, positions, save_lexicon
 
 SYNSET_SCHEMA = pa.schema(
     [
@@ -162,7 +162,7 @@ def _with_keys(senses: pa.Table, lexfile: Array) -> pa.Table:
     keys = senses["sense_key"].to_pylist()
     taken = set(keys)
     for row in np.flatnonzero(np.asarray(senses["sense_key"].is_null())).tolist():
-        lemma, kind = senses["lemma"][row], "nvar".index(senses["pos"][row].as_py()) + 1
+        lemma, kind = senses["lemma"][row], POS_LETTERS.index(senses["pos"][row].as_py()) + 1
         free = (f"{lemma}%{kind}:{lexfile[row]:02}:{n}::" for n in count(_FIRST_LEX_ID))
         keys[row] = next(key for key in free if key not in taken)
         taken.add(keys[row])

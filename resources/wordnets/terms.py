@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
-from sensebeam.delimited import every_line, find_rows, table_rows
+from sensebeam.delimited import every_line, find_rows, header_names, table_rows
 from sensebeam.display import shortened
 from sensebeam.errors import InputError
 from sensebeam.graph.graph import HYPERNYM
@@ -67,13 +67,11 @@ def read_terms(path: Path, base: Lexicon, chooser: HypernymChooser) -> WordnetTa
     )
 
 
-def _names(cells: list[str]) -> list[str]:
-    return [cell.strip().lower() for cell in cells]
-
-
 def _terms(path: Path) -> list[_Term]:
     lines = list(every_line(saved_lines(path)))
-    headers = find_rows(lines[:_TOP_LINES], lambda row: {"word", "definition"} <= {*_names(row)})
+    headers = find_rows(
+        lines[:_TOP_LINES], lambda row: {"word", "definition"} <= {*header_names(row)}
+    )
     if not headers:
         cause = "is not WN-LMF, nor a table with the columns word, definition and hypernym."
         raise InputError(path, None, cause)
@@ -82,7 +80,7 @@ def _terms(path: Path) -> list[_Term]:
     for line, cells in table_rows(path, lines[last:], separator, last + 1):
         if any(map(str.strip, cells[len(header) :])):
             raise InputError(path, line, "has more cells than the header. Quote the definition.")
-        row = dict(zip(_names(header), cells, strict=False))
+        row = dict(zip(header_names(header), cells, strict=False))
         word, definition, hypernym, pos, example = (
             " ".join(row.get(name, "").replace("’", "'").split()) for name in _COLUMNS
         )

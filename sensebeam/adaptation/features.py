@@ -14,7 +14,7 @@ from sensebeam.batch import Batch
 from sensebeam.hashing import hash_rows
 from sensebeam.home import Home
 from sensebeam.lexicons import new_senses
-from sensebeam.methods.hybrid.vectors import WIDTH
+from sensebeam.methods.hybrid.vectors import WIDTH, entry_vectors
 from sensebeam.simd import dot, load, prefetch, store, zeros
 from sensebeam.wordnet.lexicon import Lexicon
 
@@ -42,8 +42,7 @@ class WordVectors(NamedTuple):
         if home.has(new_senses.PART):  # a further English wordnet has no `hybrid` of its own
             new = new_senses.NewSenses.open(home)
             return cls(new.words, new.salience)
-        part = home.open("hybrid")
-        return cls(part.array("vectors_entry"), part.array("priors_salience"))
+        return cls(*entry_vectors(home.open("hybrid")))
 
 
 def windows(batch: Batch, tokens: Array) -> tuple[Array, Array]:

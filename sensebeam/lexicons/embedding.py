@@ -7,7 +7,6 @@ from scipy import sparse
 from sensebeam.arrays import Array, flat, unit
 from sensebeam.graph.graph import Graph
 from sensebeam.graph.relations import edge_matrix
-from sensebeam.home import Home
 from sensebeam.lexicons.new_senses import STEP, NewSenses
 from sensebeam.text.front_end import FrontEnd
 from sensebeam.wordnet.lexicon import Lexicon
@@ -18,12 +17,6 @@ EXAMPLE_WEIGHT, NEIGHBOUR_WEIGHT = 0.7, 1.5
 # Chosen on those documents and on Open English WordNet's own examples. A user adds a term because
 # their text has it, so its odds fall less.
 ODDS, FALL, ADDED_FALL = 0.8, 0.6, 0.3
-
-
-def word_vectors(home: Home) -> tuple[Array, Array]:
-    """The vector of each of 3.0's entries, and its weight as context."""
-    hybrid = home.open("wn30/hybrid")
-    return hybrid.array("vectors_entry"), hybrid.array("priors_salience")
 
 
 def embed_senses(

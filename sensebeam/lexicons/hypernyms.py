@@ -6,7 +6,7 @@ from sensebeam.arrays import unit
 from sensebeam.graph.graph import HYPERNYM, Graph
 from sensebeam.graph.relations import relation
 from sensebeam.home import Home
-from sensebeam.lexicons.embedding import word_vectors
+from sensebeam.methods.hybrid.vectors import entry_vectors
 from sensebeam.options import Options
 from sensebeam.text.front_end import load_front_end
 from sensebeam.wordnet.lexicon import Lexicon
@@ -19,7 +19,7 @@ class HypernymChooser:
         self._glosses = Lexicon(home).synset_definition
         self._kinds = relation(Graph.open(home), HYPERNYM).T.tocsr()
         self._front_end = load_front_end(home.root, Lexicon(home.root), Options())
-        self._vectors, self._salience = word_vectors(home)
+        self._vectors, self._salience = entry_vectors(home.open("wn30/hybrid"))
 
     def choose(self, definition: str, synsets: list[int]) -> int:
         """The synset whose gloss, with those of its kinds, is most like the definition."""

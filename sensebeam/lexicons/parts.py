@@ -9,7 +9,8 @@ from sensebeam.graph.graph import Graph
 from sensebeam.graph.links import Links
 from sensebeam.home import Home, Recipe
 from sensebeam.lexicons import new_senses
-from sensebeam.lexicons.embedding import embed_senses, word_vectors
+from sensebeam.lexicons.embedding import embed_senses
+from sensebeam.methods.hybrid.vectors import entry_vectors
 from sensebeam.options import WN30, Options
 from sensebeam.text import front_end
 from sensebeam.text.training.dictionary import build_dictionary
@@ -88,7 +89,7 @@ def train_new_senses(home: Home, lexicon: Lexicon) -> None:
         Graph.open(home),
         front_end.load_front_end(home, lexicon, Options()),
         Lexicon(home.root).find_entries(lexicon.entry_lemma, lexicon.entry_pos),
-        *word_vectors(home),
+        *entry_vectors(home.open("wn30/hybrid")),
         Frequencies.open(home).sense_count,
     )
     with home.build(recipe) as draft:

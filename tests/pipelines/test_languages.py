@@ -5,6 +5,7 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from copy import copy
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -60,23 +61,13 @@ def write_lists(corpora):
     (corpora / "extended_omw" / "wikt" / "wn-wikt-spa.tab").write_text(wiktionary)
 
 
-def runner(cli, home):
-    def run(name, *arguments, status=0):
-        workers = ["--workers", 1] * (name in ("setup", "train-models", "tag-corpus"))
-        result = cli(name, *arguments, *workers, "--home", home.path)
-        assert result.exit_code == status, result.output
-        return result
-
-    return run
-
-
 @pytest.fixture(scope="module")
-def _built(_built_tiny_home, tmp_path_factory, cli):
+def _built(_built_tiny_home, tmp_path_factory, run_in):
     home = Home(shutil.copytree(_built_tiny_home, tmp_path_factory.mktemp("languages") / "home"))
     write_lists(home.sources / "nltk_data" / "corpora")
     with pytest.MonkeyPatch.context() as patch:
         offline(patch)
-        runner(cli, home)("setup", "--language", "es")
+        run_in(home, "setup", "--language", "es")
     return home
 
 
@@ -94,8 +85,8 @@ def spanish(_built, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(cli, spanish):
-    return runner(cli, spanish)
+def run(run_in, spanish):
+    return partial(run_in, spanish)
 
 
 @pytest.fixture(scope="module")
@@ -291,13 +282,13 @@ def test_a_file_of_terms_cannot_displace_a_language(run, save):
     assert "Rename it" in run("setup", "--lexicon", terms, status=1).stderr
 
 
-def test_setup_mends_a_language_and_a_pack_carries_it(run, spanish, cli, tagger, tmp_path):
+def test_setup_mends_a_language_and_a_pack_carries_it(run, spanish, run_in, tagger, tmp_path):
     shutil.rmtree(spanish.of_lexicon("es").folder("hybrid"))
     with pytest.raises(SensebeamError, match="Run `sensebeam setup --language es`"):
         sensebeam.load(home=spanish.path, language="es")
     run("setup", "--lexicon", "es")
     run("pack", tmp_path / "a.pack")
-    runner(cli, Home(tmp_path / "other"))("setup", "--from", tmp_path / "a.pack")
+    run_in(Home(tmp_path / "other"), "setup", "--from", tmp_path / "a.pack")
     assert "The terms of spa." in (tmp_path / "other/licences/omw-1.4.txt").read_text()
     packed, sentence = sensebeam.load(home=tmp_path / "other", language="es"), "banco/NOUN río/NOUN"
     assert tag(packed, sentence) == tag(tagger, sentence) != []

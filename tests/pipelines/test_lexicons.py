@@ -97,14 +97,8 @@ def home(built, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def run(cli, home):
-    def command(name, *arguments, status=0):
-        workers = ["--workers", 1] * (name in ("setup", "train-models", "tag-corpus", "adapt"))
-        result = cli(name, *arguments, *workers, "--home", home.path)
-        assert result.exit_code == status, result.output
-        return result.output
-
-    return command
+def run(run_in, home):
+    return lambda *arguments, **options: run_in(home, *arguments, **options).output
 
 
 def tags(home, text, lexicon, **options):

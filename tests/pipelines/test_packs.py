@@ -24,17 +24,11 @@ INDEX = "sensebeam-pack.json"
 
 
 @pytest.fixture(scope="module")
-def run(cli):
-    def command(home, name, *arguments, status=0):
-        workers = ["--workers", 1] * (name in ("setup", "train-models", "build-graph"))
-        result = cli(name, *arguments, *workers, "--home", home.path)
-        assert result.exit_code == status, result.output
-        return result
-
+def run(run_in):
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("NLTK_DATA", raising=False)
         patch.setattr(setup_home, "fetch_defaults", lambda home: None)  # the miniature serves
-        yield command
+        yield run_in
 
 
 @pytest.fixture(scope="module")

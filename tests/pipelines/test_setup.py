@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 
 import pytest
 
@@ -15,16 +16,9 @@ SHORE = miniature.sense_key("bank", "shore")
 
 
 @pytest.fixture
-def run(cli, tiny_home, monkeypatch):
+def run(run_in, tiny_home, monkeypatch):
     monkeypatch.setattr(setup_home, "fetch_defaults", lambda home: None)  # the miniature serves
-
-    def command(name, *arguments, status=0):
-        workers = ["--workers", 1] * (name in ("setup", "train-models", "build-graph"))
-        result = cli(name, *arguments, *workers, "--home", tiny_home.path)
-        assert result.exit_code == status, result.output
-        return result
-
-    return command
+    return partial(run_in, tiny_home)
 
 
 def fingerprints(home):

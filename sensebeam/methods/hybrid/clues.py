@@ -22,7 +22,6 @@ NAT = np.float32(1 / 20)  # gains and losses are multiples of this
 # choose among the entry's buckets, which lie together, and the rest tell a bucket's clues apart.
 # One unseen clue in 20,000 is taken for another.
 PLACES, _HASH_BITS, _CHECK_BITS = 255, 34, 16
-NAT = np.float32(1 / 20)  # gains and losses are multiples of this
 # The bytes of a clue's record. It has LENGTH gains, for its entry's first senses; the rest are 0.
 _CHECK_LOW, _CHECK_HIGH, _LOSS, _LENGTH, _GAINS = range(5)
 _UNSEEN = 0  # the first record, which is all zeros

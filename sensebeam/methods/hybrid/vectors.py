@@ -6,6 +6,7 @@ import numpy as np
 
 from sensebeam.arrays import Array, inlined, kernel
 from sensebeam.methods.hybrid.context import Text, Words
+from sensebeam.parts import Part
 from sensebeam.simd import AHEAD, dot, load, maximum, minimum, prefetch, store, zeros
 
 WIDTH = 128
@@ -29,6 +30,11 @@ class Meanings(NamedTuple):
 
     token: Array  # from their first token on: a word's vector, or its sense's if that is settled
     topic: Array  # those vectors' sums by salience: each sentence's, then each passage's
+
+
+def entry_vectors(hybrid: Part) -> tuple[Array, Array]:
+    """Each entry's vector, and its weight as context."""
+    return hybrid.array("vectors_entry"), hybrid.array("priors_salience")
 
 
 @inlined

@@ -86,8 +86,6 @@ def train_encoder(job: Job, multilingual: bool = False) -> None:
     named = job.option("encoder") or stored["settings"].get("encoder", "small")
     size = multilingual_size(named) if multilingual else size_of(named)
     gloss_tags = job.sources.gloss_tags()
-    taught = "labels" in size.passes[0] and not job.prepared_corpus
-    labels = job.sources.sense_labels() if taught else None
     sources = [_model_record(name) for name in dict.fromkeys([size.encoder, GLOSS_ENCODER])]
     sources += gloss_tags.records if gloss_tags else []
     if (
@@ -98,6 +96,8 @@ def train_encoder(job: Job, multilingual: bool = False) -> None:
     ):
         return
     settings = asdict(size) | {"max_steps": job.option("max_steps")}
+    taught = "labels" in size.passes[0] and not job.prepared_corpus
+    labels = job.sources.sense_labels() if taught else None
     sources += labels.records if labels else []
     # The front end reads the labels' text, but a new one is no reason to train again.
     recipe = Recipe(part, ("lexicon", "corpus"), sources, settings)
