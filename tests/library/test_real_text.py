@@ -82,8 +82,7 @@ def test_kinds_of_text(tagger, marked, expected):
     assert found == [(start, end, expected)] * (expected != "-")
 
 
-def test_reported_cases(tagger, home, cases):
-    ranking = sensebeam.load(home=home.path, top_k=2)
+def test_reported_cases(tagger, cases):
     with (cases / "untidy-text.tsv").open(encoding="utf-8") as stream:
         rows = list(csv.DictReader(stream, delimiter="\t", quoting=csv.QUOTE_NONE))
     assert rows
@@ -92,11 +91,7 @@ def test_reported_cases(tagger, home, cases):
         words = rows_over(tagger, row["text"], *span)
         expected = [(row["span"], row["lemma"], row["pos"])] * (row["lemma"] != "-")
         assert [(word.text, word.lemma, word.pos) for word in words] == expected, row
-        if row["sense_key"] not in "*-":
-            # Training rounds differently on each kind of CPU, so a near tie may fall either way.
-            ranked = rows_over(ranking, row["text"], *span)
-            best = {w.sense_key for w in ranked if w.confidence > words[0].confidence - 0.1}
-            assert best & set(row["sense_key"].split()), row
+        assert row["sense_key"] in "*-" or words[0].sense_key in row["sense_key"].split(), row
 
 
 @pytest.mark.parametrize("sentence", FOREIGN)
@@ -159,6 +154,8 @@ def test_every_interface_gives_parts(parting, home, cli, tmp_path):
     cli("tag-corpus", corpus, "-o", tmp_path / "out", "--workers", 1, *options)
     for rows in (map(json.loads, shown), pq.read_table(tmp_path / "out").to_pylist()):
         assert [[row[name] for name in names] for row in rows] == expected
+    counted = cli("counts", tmp_path / "out", "--word", "security", "--home", home.path)
+    assert "security" in counted.stdout.split()
     refusal = cli("tag-corpus", corpus, "-o", tmp_path / "x", "--format", "conllu", *options)
     assert "no line for --parts" in refusal.stderr
 

@@ -1,7 +1,10 @@
 """Trains the real small encoder for a few steps on the miniature, exports it and tags with it."""
 
+import json
 import os
 import shutil
+import subprocess
+import sys
 import time
 from dataclasses import replace
 
@@ -117,13 +120,22 @@ def tagger(run):
     return Tagger(run["home"], Options(method="neural"))
 
 
-def test_training_resumes_to_the_encoder_that_an_unbroken_run_gives(run, tmp_path):
+def test_training_resumes_to_the_encoder_that_an_unbroken_run_gives(run, tmp_path, monkeypatch):
     assert f"Resuming at step 2 of {STEPS}" in run["result"].stderr
     assert len(run["losses"]) == STEPS + 1
     assert not list(run["home"].path.glob("models/.checkpoints/*"))
     stored = run["home"].open("encoder").array("vectors")
+    real_loss, losses = Learner.loss, []
+
+    def loss(*arguments):
+        result = real_loss(*arguments)
+        losses.append(result[0].item())
+        return result
+
+    monkeypatch.setattr(Learner, "loss", loss)
     unbroken = training.train_encoder(run["material"], run["size"], STEPS, tmp_path, tmp_path)
     np.testing.assert_allclose(unbroken.arrays["vectors"], stored, atol=1e-5)
+    assert losses == pytest.approx(run["losses"][:2] + run["losses"][3:])
 
 
 def test_the_encoder_never_learns_from_the_documents_that_weigh_it(run):
@@ -314,6 +326,18 @@ def test_explain_credits_the_encoder_beside_hybrids_sources(tagger):
         assert weight == pytest.approx(weight[0], rel=1e-3)
         assert min(tagger.method.weights[0]) < weight[0] < max(tagger.method.weights[0])
     assert not any(map(len, tagger.method.explain(tagger.front_end.analyse([""])).values()))
+
+
+def test_tagging_imports_no_torch(run):
+    script = (
+        "import sys, json, sensebeam;"
+        "words = sensebeam.load(method='neural', home=sys.argv[1]).tag('The bank has money.');"
+        "heavy = {'torch', 'transformers'} & set(sys.modules);"
+        "print(json.dumps([len(list(words)), sorted(heavy)]))"
+    )
+    done = subprocess.run([sys.executable, "-c", script, run["home"].path], capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout) == [2, []]
 
 
 def test_cuda_without_a_gpu_says_what_is_missing(run, cli):
